@@ -1,0 +1,87 @@
+package dev.sluice.common;
+
+import dev.sluice.common.text.Text;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The workers that share one queue through one consumer group, and the names of the topics they own. */
+public record Fleet(String queue, String group) {
+    private static final Pattern LEGAL = Pattern.compile("[A-Za-z0-9._-]+");
+    private static final List<String> RESERVED = List.of(".dlq", ".delay", ".ready", ".state", ".status");
+    private static final String DEFAULT_GROUP_PREFIX = "sluice.";
+    /** Kafka's limit of 249, less the longest suffix. */
+    private static final int MAX_PREFIX = 242;
+
+    public Fleet {
+        checkQueueName(queue);
+        checkCharacters("group", group);
+        if (prefix(queue, group).length() > MAX_PREFIX) {
+            throw new IllegalArgumentException("queue and group names together must be shorter than " + MAX_PREFIX
+                    + " characters, but were " + (queue.length() + group.length()));
+        }
+    }
+
+    /** The queue's default fleet. */
+    public static Fleet of(String queue) {
+        return new Fleet(queue, DEFAULT_GROUP_PREFIX + queue);
+    }
+
+    /** Returns the name, or throws {@link IllegalArgumentException} if no queue can have it. */
+    public static String checkQueueName(String queue) {
+        checkCharacters("queue", queue);
+        if (queue.length() > MAX_PREFIX) {
+            throw new IllegalArgumentException(
+                    "a queue name may have at most " + MAX_PREFIX + " characters, but had " + queue.length());
+        }
+        if (queue.equals(".") || queue.equals("..") || queue.startsWith("__")) {
+            throw new IllegalArgumentException("queue name " + Text.quote(queue) + " is reserved by Kafka");
+        }
+        for (String suffix : RESERVED) {
+            if (queue.endsWith(suffix)) {
+                throw new IllegalArgumentException("queue name " + Text.quote(queue) + " must not end in " + suffix
+                        + ", which Sluice uses for a queue's own topics");
+            }
+        }
+        return queue;
+    }
+
+    public boolean isDefault() {
+        return group.equals(DEFAULT_GROUP_PREFIX + queue);
+    }
+
+    /** Dead letters. */
+    public String deadLetterTopic() {
+        return prefix(queue, group) + ".dlq";
+    }
+
+    /** Tasks that are not due yet. */
+    public String delayTopic() {
+        return prefix(queue, group) + ".delay";
+    }
+
+    /** Due retries and redrives. Its partition p belongs to the owner of the queue's partition p. */
+    public String readyTopic() {
+        return prefix(queue, group) + ".ready";
+    }
+
+    /** Compacted: checkpoints too large for commit metadata, and which dead letters are resolved. */
+    public String stateTopic() {
+        return prefix(queue, group) + ".state";
+    }
+
+    /** The consumer group that moves tasks along {@link #delayTopic}. */
+    public String delayGroup() {
+        return group + ".delay";
+    }
+
+    private static String prefix(String queue, String group) {
+        return group.equals(DEFAULT_GROUP_PREFIX + queue) ? queue : queue + "." + group;
+    }
+
+    private static void checkCharacters(String what, String name) {
+        if (!LEGAL.matcher(name).matches()) {
+            throw new IllegalArgumentException("a " + what
+                    + " name must be made of ASCII letters, digits, '.', '_' and '-', but was " + Text.quote(name));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.sluice.common;
+
+import dev.sluice.common.text.Text;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * A kind of task: its queue, its name and how its payload is written. Publishers and workers share one constant.
+ * Immutable.
+ */
+public final class TaskType<T> {
+    private final String queue;
+    private final @Nullable String name;
+    private final Codec<T> codec;
+    private final Consumer<? super T> validator;
+
+    private TaskType(String queue, @Nullable String name, Codec<T> codec, Consumer<? super T> validator) {
+        this.queue = Fleet.checkQueueName(queue);
+        this.name = name == null ? null : Text.checkName("a task type's name", name);
+        this.codec = Objects.requireNonNull(codec, "codec");
+        this.validator = validator;
+    }
+
+    /**
+     * A type with any codec. With a null name, its tasks carry no type, and its handler takes every task of the queue
+     * that no named handler does.
+     */
+    public static <T> TaskType<T> of(String queue, @Nullable String name, Codec<T> codec) {
+        return new TaskType<>(queue, name, codec, payload -> {});
+    }
+
+    /** JSON payloads. Unknown fields are ignored, so a publisher can add one before its workers know it. */
+    public static <T> TaskType<T> json(String queue, @Nullable String name, Class<T> payload) {
+        return json(queue, name, payload, DefaultMapper.INSTANCE);
+    }
+
+    /** JSON payloads of a generic type, such as {@code List<Email>}. */
+    public static <T> TaskType<T> json(String queue, @Nullable String name, TypeReference<T> payload) {
+        return json(queue, name, DefaultMapper.INSTANCE.constructType(payload), DefaultMapper.INSTANCE);
+    }
+
+    /** JSON payloads through the application's own mapper. */
+    public static <T> TaskType<T> json(String queue, @Nullable String name, Class<T> payload, ObjectMapper mapper) {
+        return json(queue, name, mapper.constructType(payload), mapper);
+    }
+
+    private static <T> TaskType<T> json(String queue, @Nullable String name, JavaType payload, ObjectMapper mapper) {
+        return of(queue, name, new Codecs.Json<T>(mapper.readerFor(payload), mapper.writerFor(payload)));
+    }
+
+    /** Raw payloads. A record with no value gives an empty array. */
+    public static TaskType<byte[]> bytes(String queue, @Nullable String name) {
+        return of(queue, name, new Codecs.Bytes());
+    }
+
+    /** Payloads through a configured, thread-safe Kafka serde, which the caller closes. */
+    public static <T> TaskType<T> serde(String queue, @Nullable String name, Serde<T> serde) {
+        return of(queue, name, new Codecs.Serde<>(serde.serializer(), serde.deserializer()));
+    }
+
+    /**
+     * A copy that checks each payload, and throws for a bad one. A publisher then sends nothing, and a worker
+     * dead-letters the task as invalid.
+     */
+    public TaskType<T> validatedBy(Consumer<? super T> validator) {
+        return new TaskType<>(queue, name, codec, Objects.requireNonNull(validator, "validator"));
+    }
+
+    public Task<T> task(T payload) {
+        return new Task<>(this, Objects.requireNonNull(payload, "payload"));
+    }
+
+    public String queue() {
+        return queue;
+    }
+
+    public @Nullable String name() {
+        return name;
+    }
+
+    public Codec<T> codec() {
+        return codec;
+    }
+
+    /** Throws whatever the validator throws. */
+    public void validate(T payload) {
+        validator.accept(payload);
+    }
+
+    @Override
+    public String toString() {
+        return name == null ? queue : queue + "/" + name;
+    }
+
+    /** A holder, so that programs with no JSON payload never load Jackson. */
+    private static final class DefaultMapper {
+        static final ObjectMapper INSTANCE = JsonMapper.builder()
+                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+                .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                .build();
+    }
+}

@@ -1,0 +1,126 @@
+package dev.sluice.common.client;
+
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * Makes Kafka clients from a connection. Settings apply in this order: the caller's defaults, the user's settings,
+ * the caller's fixed settings. Each client's owner closes it.
+ */
+public final class Clients {
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+
+    /** Settings that a reader outside any group must not inherit. */
+    private static final String[] GROUP_SETTINGS = {"group.protocol", "group.instance.id", "group.remote.assignor"};
+
+    private final KafkaConnection kafka;
+
+    public Clients(KafkaConnection kafka) {
+        this.kafka = kafka;
+    }
+
+    public KafkaConnection connection() {
+        return kafka;
+    }
+
+    /** An admin client that has reached the cluster, or a {@link SluiceException} within seconds. */
+    public Admin connectAdmin() {
+        Map<String, Object> defaults = Map.of("default.api.timeout.ms", 30_000);
+        Admin admin = create(() -> Admin.create(settings("admin", defaults, Map.of())));
+        try {
+            var options = new DescribeClusterOptions().timeoutMs((int) CONNECT_TIMEOUT.toMillis());
+            await("connect to " + kafka, admin.describeCluster(options).nodes());
+            return admin;
+        } catch (SluiceException e) {
+            admin.close(Duration.ZERO);
+            throw e.getCause() instanceof TimeoutException ? unreachable(e) : e;
+        }
+    }
+
+    public Producer<byte[], byte[]> producer(String role, Map<String, ?> defaults, Map<String, ?> fixed) {
+        Map<String, Object> settings = settings(role, defaults, fixed);
+        settings.put("acks", "all");
+        settings.put("enable.idempotence", true);
+        return create(() -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    /**
+     * A consumer that commits only when told, reads committed records only and creates no topic. It joins a group
+     * only if {@code fixed} has a {@code group.id}.
+     */
+    public Consumer<byte[], byte[]> consumer(String role, Map<String, ?> defaults, Map<String, ?> fixed) {
+        Map<String, Object> settings = settings(role, defaults, fixed);
+        if (!fixed.containsKey("group.id")) {
+            for (String name : GROUP_SETTINGS) {
+                settings.remove(name);
+            }
+        }
+        settings.putIfAbsent("auto.offset.reset", "earliest");
+        settings.putIfAbsent("receive.buffer.bytes", 1 << 20);
+        settings.put("enable.auto.commit", false);
+        settings.put("isolation.level", "read_committed");
+        settings.put("allow.auto.create.topics", false);
+        return create(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    }
+
+    /** Waits for an admin call. A failure reads "cannot {@code action}: ..." and has Kafka's error as its cause. */
+    public static <T> T await(String action, KafkaFuture<T> future) {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw new SluiceException("cannot " + action + ": " + KafkaErrors.describe(e), e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SluiceException("cannot " + action + ": interrupted", e);
+        }
+    }
+
+    private Map<String, Object> settings(String role, Map<String, ?> defaults, Map<String, ?> fixed) {
+        Map<String, Object> settings = new HashMap<>(defaults);
+        // Micrometer carries the clients' metrics. JMX would also demand a unique id for each client in the JVM.
+        settings.put("metric.reporters", "");
+        settings.put("enable.metrics.push", false);
+        settings.putAll(kafka.settings());
+        settings.remove("auto.offset.reset");
+        settings.put("client.id", settings.getOrDefault("client.id", "sluice") + "-" + role);
+        settings.putAll(fixed);
+        return settings;
+    }
+
+    private SluiceException unreachable(Throwable cause) {
+        return new SluiceException(
+                "cannot reach " + kafka + "; start one with \"sluice broker\" or pass --bootstrap-server", cause);
+    }
+
+    private <T> T create(Supplier<T> constructor) {
+        try {
+            return constructor.get();
+        } catch (KafkaException e) {
+            if (KafkaErrors.isFromJaasParser(e)) {
+                // The parser quotes the text it stumbled on, which can be the password, so the cause is left out.
+                throw new SluiceException("Kafka setting sasl.jaas.config is missing or malformed; it reads:"
+                        + " <login module> required username=\"...\" password=\"...\";");
+            }
+            String problem = KafkaErrors.describe(e);
+            throw problem.contains("No resolvable bootstrap")
+                    ? unreachable(e)
+                    : new SluiceException("bad Kafka setting: " + problem, e);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.sluice.common.client;
+
+import dev.sluice.common.text.Text;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Reads Kafka's nested exceptions. */
+public final class KafkaErrors {
+    private KafkaErrors() {}
+
+    /** The innermost message, as one line. */
+    public static String describe(Throwable error) {
+        List<Throwable> chain = chain(error);
+        Throwable root = chain.get(chain.size() - 1);
+        String message = root.getMessage();
+        String name = root.getClass().getSimpleName();
+        if (message == null) {
+            return name;
+        }
+        // The JDK's own messages, such as a bare file name, say little without their class.
+        boolean ours = !root.getClass().getName().startsWith("java");
+        return Text.line(Text.cap(ours ? message : name + ": " + message, 500));
+    }
+
+    public static boolean causedBy(Throwable error, Class<? extends Throwable> kind) {
+        return chain(error).stream().anyMatch(kind::isInstance);
+    }
+
+    static boolean isFromJaasParser(Throwable error) {
+        return chain(error).stream()
+                .flatMap(cause -> Arrays.stream(cause.getStackTrace()))
+                .anyMatch(frame -> frame.getClassName().startsWith("org.apache.kafka.common.security.Jaas"));
+    }
+
+    private static List<Throwable> chain(Throwable error) {
+        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+                .limit(20)
+                .toList();
+    }
+}
