@@ -37,8 +37,9 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
      * @param topic a fingerprint of the topic's id
      * @param base the lowest unfinished offset, which is the committed offset
      * @param high the first offset that was never read
+     * @param epoch the leader epoch of the last record read, which shows up a truncated log, or -1
      */
-    public record Marks(long topic, long base, long high) {}
+    public record Marks(long topic, long base, long high, int epoch) {}
 
     /** Offsets from {@code from} up to but excluding {@code to}. */
     public record Range(long from, long to) {}

@@ -61,7 +61,10 @@ public final class CheckpointCodec {
 
     private static void write(Varints.Writer out, Summary summary) {
         for (Marks marks : List.of(summary.queue(), summary.ready())) {
-            out.fixed(marks.topic()).number(marks.base()).number(marks.high() - marks.base());
+            out.fixed(marks.topic())
+                    .number(marks.base())
+                    .number(marks.high() - marks.base())
+                    .number(marks.epoch() + 1L);
         }
         out.number(summary.clean() ? 1 : 0)
                 .number(summary.crashes())
@@ -88,7 +91,7 @@ public final class CheckpointCodec {
     private static Marks readMarks(Varints.Reader in) {
         long topic = in.fixed();
         long base = in.number();
-        return new Marks(topic, base, Math.addExact(base, in.number()));
+        return new Marks(topic, base, Math.addExact(base, in.number()), in.small() - 1);
     }
 
     private static void write(Varints.Writer out, Checkpoint checkpoint) {
