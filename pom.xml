@@ -285,5 +285,17 @@
         </plugins>
       </build>
     </profile>
+    <!-- The build that ./sluice runs. Its own folder keeps its unchecked classes out of "mvn verify". -->
+    <profile>
+      <id>launcher</id>
+      <activation>
+        <property>
+          <name>launcher.lib</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/launcher</directory>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,5 +1,6 @@
 package dev.sluice.common.client;
 
+import dev.sluice.common.BadSettingException;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import java.time.Duration;
@@ -114,13 +115,15 @@ public final class Clients {
         } catch (KafkaException e) {
             if (KafkaErrors.isFromJaasParser(e)) {
                 // The parser quotes the text it stumbled on, which can be the password, so the cause is left out.
-                throw new SluiceException("Kafka setting sasl.jaas.config is missing or malformed; it reads:"
-                        + " <login module> required username=\"...\" password=\"...\";");
+                throw new BadSettingException(
+                        "Kafka setting sasl.jaas.config is missing or malformed; it reads:"
+                                + " <login module> required username=\"...\" password=\"...\";",
+                        null);
             }
             String problem = KafkaErrors.describe(e);
             throw problem.contains("No resolvable bootstrap")
                     ? unreachable(e)
-                    : new SluiceException("bad Kafka setting: " + problem, e);
+                    : new BadSettingException("bad Kafka setting: " + problem, e);
         }
     }
 }

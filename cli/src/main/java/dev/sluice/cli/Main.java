@@ -1,0 +1,88 @@
+package dev.sluice.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.cli.broker.BrokerCommand;
+import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.text.Durations;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.time.Duration;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+
+/**
+ * The {@code sluice} command. A subcommand or mixin whose constructor takes a {@link Terminal} is given one. It reports
+ * wrong usage by throwing {@link IllegalArgumentException} and failure by throwing a {@code SluiceException}.
+ */
+@Command(
+        name = "sluice",
+        description = "A task queue whose only store is Apache Kafka.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            BrokerCommand.class,
+        })
+public final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        Terminal terminal = Terminal.system();
+        Logging.configure(terminal);
+        System.exit(run(terminal, args));
+    }
+
+    /** Runs one command in this JVM and returns its exit status. */
+    public static int run(Terminal terminal, String... args) {
+        Failures failures = new Failures(terminal);
+        CommandLine line = new CommandLine(new Main(), new Injector(terminal))
+                .registerConverter(Duration.class, Main::duration)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setOut(new PrintWriter(terminal.out().writer()))
+                .setErr(new PrintWriter(new OutputStreamWriter(terminal.err(), UTF_8), true))
+                .setParameterExceptionHandler(failures)
+                .setExecutionExceptionHandler(failures);
+        if (args.length == 0) {
+            line.usage(line.getErr());
+            return CommandLine.ExitCode.USAGE;
+        }
+        int status = line.execute(args);
+        try {
+            terminal.out().flush();
+            return status;
+        } catch (RuntimeException e) {
+            return status == 0 ? failures.report(e) : status;
+        }
+    }
+
+    private static Duration duration(String text) {
+        try {
+            return Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
+    }
+
+    private record Injector(Terminal terminal) implements CommandLine.IFactory {
+        @Override
+        public <K> K create(Class<K> type) throws Exception {
+            try {
+                var constructor = type.getDeclaredConstructor(Terminal.class);
+                constructor.setAccessible(true);
+                return constructor.newInstance(terminal);
+            } catch (NoSuchMethodException e) {
+                return CommandLine.defaultFactory().create(type);
+            }
+        }
+    }
+}
