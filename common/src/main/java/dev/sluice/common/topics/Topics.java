@@ -120,6 +120,16 @@ public final class Topics {
                 .toList();
     }
 
+    /** Whether a topic has, set on itself, the settings that {@link #ensureQueue} creates it with. */
+    public static boolean hasQueueSettings(Config actual) {
+        return logSettings().entrySet().stream().allMatch(wanted -> {
+            ConfigEntry entry = actual.get(wanted.getKey());
+            return entry != null
+                    && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG
+                    && wanted.getValue().equals(entry.value());
+        });
+    }
+
     private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
         var request = partitions.stream().collect(Collectors.toMap(p -> p, p -> spec));
         return await("read offsets", admin.listOffsets(request).all()).entrySet().stream()

@@ -1,0 +1,67 @@
+package dev.sluice.admin;
+
+import dev.sluice.common.Fleet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Where a fleet's tasks were at one moment. Each task is in exactly one of the five counts.
+ *
+ * @param delayed tasks that are not due yet, and unordered tasks waiting for a retry
+ * @param dead unresolved dead letters; beyond 100,000, one that a crashing worker wrote twice counts twice
+ * @param workers members of the fleet's consumer group, with or without a partition
+ */
+public record FleetStatus(
+        Fleet fleet, Instant at, long delayed, long dead, int workers, List<PartitionStatus> partitions) {
+
+    public FleetStatus {
+        partitions = List.copyOf(partitions);
+    }
+
+    /** Tasks waiting for a slot, or for their key's earlier tasks. */
+    public long ready() {
+        return partitions.stream().mapToLong(PartitionStatus::ready).sum();
+    }
+
+    public long running() {
+        return partitions.stream().mapToLong(PartitionStatus::running).sum();
+    }
+
+    /** Ordered tasks waiting in place for their next attempt. */
+    public long retrying() {
+        return partitions.stream().mapToLong(PartitionStatus::retrying).sum();
+    }
+
+    /** The real backlog: ready, running and retrying. Unlike consumer lag, one slow task does not inflate it. */
+    public long backlog() {
+        return partitions.stream().mapToLong(PartitionStatus::backlog).sum();
+    }
+
+    /** How long the oldest ready task has waited, which is the queue's latency. */
+    public Optional<Duration> oldestReadyAge() {
+        return partitions.stream()
+                .map(PartitionStatus::oldestReadyAge)
+                .filter(Objects::nonNull)
+                .max(Comparator.naturalOrder());
+    }
+
+    /** What happened between an earlier status of the same fleet and this one. */
+    public Throughput since(FleetStatus earlier) {
+        double seconds = Math.max(1, Duration.between(earlier.at, at).toMillis()) / 1000.0;
+        long arrived = Math.max(0, arrived() - earlier.arrived());
+        long shrunk = earlier.backlog() - backlog();
+        Duration timeToDrain = shrunk > 0 ? Duration.ofMillis(Math.round(1000 * seconds * backlog() / shrunk)) : null;
+        return new Throughput(
+                arrived / seconds,
+                Math.max(0, arrived + shrunk) / seconds,
+                backlog() == 0 ? Duration.ZERO : timeToDrain);
+    }
+
+    private long arrived() {
+        return partitions.stream().mapToLong(PartitionStatus::arrived).sum();
+    }
+}

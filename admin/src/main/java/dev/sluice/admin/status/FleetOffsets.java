@@ -1,0 +1,95 @@
+package dev.sluice.admin.status;
+
+import static dev.sluice.common.client.Clients.await;
+
+import dev.sluice.admin.NotFoundException;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.checkpoint.CheckpointCodec;
+import dev.sluice.common.topics.Topics;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** How far a fleet has got in each partition of its queue, ready topic and delay topic. */
+record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
+
+    /** One partition. {@code topic} is the fingerprint of its topic's id. */
+    record Log(
+            TopicPartition partition,
+            long topic,
+            long start,
+            long end,
+            @Nullable OffsetAndMetadata commit) {
+        /** Where a worker would go on from: it takes an offset outside the log to mean the log's start. */
+        long resumeAt(long offset) {
+            return offset < start || offset > end ? start : offset;
+        }
+
+        long committed() {
+            return commit == null ? start : resumeAt(commit.offset());
+        }
+
+        long lag() {
+            return end - committed();
+        }
+    }
+
+    /**
+     * Reads every commit before any end offset. A task's next home is acknowledged before its last one is committed,
+     * so in this order a moving task may be seen twice but is never missed.
+     */
+    static FleetOffsets read(Admin admin, Fleet fleet) {
+        var working = commitsOf(admin, fleet.group());
+        var delaying = commitsOf(admin, fleet.delayGroup());
+
+        Topics topics = new Topics(admin);
+        var queue = Optional.of(topics.describe(fleet.queue()).orElseThrow(() -> NotFoundException.queue(fleet)));
+        var ready = topics.describe(fleet.readyTopic());
+        var delay = topics.describe(fleet.delayTopic());
+        List<TopicPartition> partitions = Stream.of(queue, ready, delay)
+                .flatMap(Optional::stream)
+                .flatMap(topic -> Topics.partitionsOf(topic).stream())
+                .toList();
+        Bounds bounds = new Bounds(topics.startOffsets(partitions), topics.endOffsets(partitions));
+        return new FleetOffsets(bounds.logs(queue, working), bounds.logs(ready, working), bounds.logs(delay, delaying));
+    }
+
+    /** Whether anything shows that the fleet exists. */
+    boolean hasTrace() {
+        return !ready.isEmpty() || queue.stream().anyMatch(log -> log.commit() != null);
+    }
+
+    boolean isCaughtUp() {
+        // A ready partition with no queue partition of its number has no reader, so nothing would ever empty it.
+        return Stream.of(queue.stream(), ready.stream().limit(queue.size()), delay.stream())
+                .flatMap(logs -> logs)
+                .allMatch(log -> log.lag() == 0);
+    }
+
+    private static Map<TopicPartition, OffsetAndMetadata> commitsOf(Admin admin, String group) {
+        return await(
+                "read the offsets of group " + group,
+                admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    }
+
+    private record Bounds(Map<TopicPartition, Long> starts, Map<TopicPartition, Long> ends) {
+        List<Log> logs(Optional<TopicDescription> described, Map<TopicPartition, OffsetAndMetadata> commits) {
+            List<Log> logs = new ArrayList<>();
+            described.ifPresent(topic -> Topics.partitionsOf(topic)
+                    .forEach(partition -> logs.add(new Log(
+                            partition,
+                            CheckpointCodec.fingerprint(topic.topicId()),
+                            starts.getOrDefault(partition, 0L),
+                            ends.getOrDefault(partition, 0L),
+                            commits.get(partition)))));
+            return logs;
+        }
+    }
+}
