@@ -18,6 +18,10 @@
       <artifactId>sluice-common</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-testkit</artifactId>
       <scope>test</scope>

@@ -216,7 +216,10 @@ public final class Topics {
                 throw e;
             }
         }
-        return whenVisible(topic, () -> describe(topic));
+        TopicDescription created = whenVisible(topic, () -> describe(topic));
+        // Answered once every leader is serving, so that the first writes are not refused and sent again.
+        endOffsets(partitionsOf(created));
+        return created;
     }
 
     private void grow(String topic, int partitions) {

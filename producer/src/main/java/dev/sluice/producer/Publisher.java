@@ -1,0 +1,188 @@
+package dev.sluice.producer;
+
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.Task;
+import dev.sluice.common.client.Clients;
+import dev.sluice.common.topics.Topics;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes tasks to their queues. Thread-safe: an application needs one, for all its queues. Tasks with one key are
+ * stored in the order of the calls that published them.
+ *
+ * <p>The first task for a queue waits while the queue's topic is looked up and, if missing, created. Continuations on
+ * the returned futures run on the publisher's own threads, and may block, publish and join.
+ */
+public final class Publisher implements AutoCloseable {
+    private static final Map<String, Object> DEFAULTS = Map.of(
+            // A lone task leaves at once. Under load, batches fill while earlier ones are in flight.
+            "linger.ms", 0,
+            "batch.size", 128 << 10,
+            "send.buffer.bytes", 1 << 20,
+            "max.request.size", 64 << 20,
+            "max.block.ms", 10_000);
+    /** The outbox is the bound, so Kafka's client must never block for memory, or to look up a topic that it knew. */
+    private static final Map<String, Object> FIXED = Map.of(
+            "buffer.memory", Long.MAX_VALUE / 2,
+            "metadata.max.idle.ms", Long.MAX_VALUE / 2);
+
+    private final TaskIds ids = new TaskIds();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final Admin admin;
+    private final PublisherMetrics metrics;
+    private final Producer<byte[], byte[]> producer;
+    private final Queues queues;
+    private final Outbox outbox;
+
+    private Publisher(Builder builder) {
+        Clients clients = new Clients(builder.kafka);
+        admin = clients.connectAdmin();
+        metrics = new PublisherMetrics(builder.registry);
+        try {
+            producer = clients.producer(metrics.name(), DEFAULTS, FIXED);
+        } catch (RuntimeException e) {
+            metrics.close();
+            admin.close(Duration.ZERO);
+            throw e;
+        }
+        queues = new Queues(new Topics(admin), builder.maxTaskBytes);
+        outbox = new Outbox(producer, queues, metrics, builder.bufferBytes);
+        metrics.watch(outbox, producer);
+    }
+
+    /** A publisher with the default settings, or a {@link SluiceException} within seconds if Kafka is out of reach. */
+    public static Publisher connect(KafkaConnection kafka) {
+        return builder(kafka).connect();
+    }
+
+    public static Builder builder(KafkaConnection kafka) {
+        return new Builder(kafka);
+    }
+
+    /**
+     * Sends a task, first waiting for room if the buffer is full. The future completes when Kafka has stored the task,
+     * or fails with a {@link SluiceException}. Cancelling it does not take the task back.
+     *
+     * @throws InvalidTaskException if the task is refused by {@link #check}
+     * @throws SluiceException if the queue cannot be found or created, or the thread is interrupted
+     */
+    public <T> CompletableFuture<Receipt> publish(Task<T> task) {
+        return outbox.put(admit(task));
+    }
+
+    /**
+     * Like {@link #publish}, but never waits for room.
+     *
+     * @throws BufferFullException if there is none
+     */
+    public <T> CompletableFuture<Receipt> tryPublish(Task<T> task) {
+        return outbox.offer(admit(task));
+    }
+
+    /**
+     * Does all that {@link #publish} does before sending, which includes creating a missing queue.
+     *
+     * @throws InvalidTaskException if the task fails its type's validator, cannot be encoded or is too large
+     */
+    public <T> void check(Task<T> task) {
+        admit(task);
+    }
+
+    /**
+     * Waits until every task published so far has succeeded or failed, and its continuations have run. Called from a
+     * continuation, it waits for Kafka only. Failures are reported by the futures alone.
+     */
+    public void flush() {
+        try {
+            producer.flush();
+        } catch (InterruptException e) {
+            throw new SluiceException("interrupted while waiting for Kafka to acknowledge tasks", e);
+        }
+        outbox.awaitContinuations();
+    }
+
+    /** Flushes and disconnects. A thread's earlier interrupt does not cut this short. */
+    @Override
+    public void close() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            // While still open, so that continuations can publish.
+            flush();
+        } finally {
+            disconnect();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void disconnect() {
+        if (closed.compareAndSet(false, true)) {
+            try (admin;
+                    metrics) {
+                producer.close();
+                outbox.awaitContinuations();
+            }
+        }
+    }
+
+    private <T> EncodedTask admit(Task<T> task) {
+        if (closed.get()) {
+            throw new IllegalStateException("the publisher is closed");
+        }
+        EncodedTask encoded = EncodedTask.of(task, ids);
+        queues.admit(encoded);
+        return encoded;
+    }
+
+    /** Each setter refuses a bad value at once. */
+    public static final class Builder {
+        private final KafkaConnection kafka;
+        private int bufferBytes = 32 << 20;
+        private @Nullable Integer maxTaskBytes;
+        private @Nullable MeterRegistry registry;
+
+        private Builder(KafkaConnection kafka) {
+            this.kafka = Objects.requireNonNull(kafka, "kafka");
+        }
+
+        /** Room for tasks that Kafka has not acknowledged yet; 32 MiB by default. A larger task goes alone. */
+        public Builder bufferBytes(int bytes) {
+            bufferBytes = positive("bufferBytes", bytes);
+            return this;
+        }
+
+        /** The largest task with its key and headers, before compression. By default, what its topic allows. */
+        public Builder maxTaskBytes(int bytes) {
+            maxTaskBytes = positive("maxTaskBytes", bytes);
+            return this;
+        }
+
+        public Builder metrics(MeterRegistry registry) {
+            this.registry = Objects.requireNonNull(registry, "registry");
+            return this;
+        }
+
+        /** Throws a {@link SluiceException} within seconds if Kafka is out of reach. */
+        public Publisher connect() {
+            return new Publisher(this);
+        }
+
+        private static int positive(String setting, int value) {
+            if (value < 1) {
+                throw new IllegalArgumentException(setting + " must be at least 1, but was " + value);
+            }
+            return value;
+        }
+    }
+}

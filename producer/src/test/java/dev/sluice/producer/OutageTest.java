@@ -1,0 +1,69 @@
+package dev.sluice.producer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.Task;
+import dev.sluice.common.TaskType;
+import dev.sluice.testkit.EmbeddedBroker;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(180)
+class OutageTest {
+    private static final Task<byte[]> TASK =
+            TaskType.bytes("outage", null).task(new byte[4_000]).key("k");
+
+    @Test
+    void aFullBufferRefusesOrWaitsAndIsStoredWhenKafkaReturns() throws Exception {
+        try (var broker = EmbeddedBroker.builder().start();
+                var publisher = Publisher.builder(broker.connection())
+                        .bufferBytes(10_000)
+                        .connect()) {
+            publisher.publish(TASK).join();
+            broker.stop();
+
+            var first = publisher.tryPublish(TASK);
+            var second = publisher.tryPublish(TASK);
+            assertThatThrownBy(() -> publisher.tryPublish(TASK).join()).isInstanceOf(BufferFullException.class);
+            var third = new FutureTask<CompletableFuture<Receipt>>(() -> publisher.publish(TASK));
+            Thread waiting = new Thread(third);
+            waiting.start();
+            await().until(() -> waiting.getState() == Thread.State.WAITING);
+            assertThat(third).isNotDone();
+            assertThat(first).isNotDone();
+            broker.restart();
+
+            assertThat(first.join().offset()).isEqualTo(1);
+            assertThat(second.join().offset()).isEqualTo(2);
+            assertThat(third.get().join().offset()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aTaskThatKafkaNeverAnswersFailsInOneLineAndGivesItsRoomBack() {
+        try (var broker = EmbeddedBroker.builder().start()) {
+            var impatient =
+                    broker.connection().with("request.timeout.ms", 4_000).with("delivery.timeout.ms", 4_000);
+            try (var publisher = Publisher.builder(impatient).bufferBytes(5_000).connect()) {
+                publisher.publish(TASK).join();
+                broker.stop();
+
+                assertThatThrownBy(publisher.publish(TASK.id("lost"))::join)
+                        .cause()
+                        .isInstanceOf(SluiceException.class)
+                        .hasMessageStartingWith("cannot publish task lost to outage: ")
+                        .hasMessageContaining("may or may not have it")
+                        .hasMessageNotContaining("\n");
+                var next = publisher.tryPublish(TASK);
+                broker.restart();
+                publisher.flush();
+                assertThat(next).isDone();
+            }
+        }
+    }
+}
