@@ -3,6 +3,8 @@ package dev.sluice.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.cli.broker.BrokerCommand;
+import dev.sluice.cli.create.CreateCommand;
+import dev.sluice.cli.publish.PublishCommand;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.text.Durations;
 import java.io.OutputStreamWriter;
@@ -24,6 +26,8 @@ import picocli.CommandLine.TypeConversionException;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             BrokerCommand.class,
+            CreateCommand.class,
+            PublishCommand.class,
         })
 public final class Main {
     @Option(

@@ -1,0 +1,55 @@
+package dev.sluice.cli.create;
+
+import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.cli.shell.KafkaOptions;
+import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.topics.Topics;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "create", description = "Create whichever of a queue's topics are missing.")
+public final class CreateCommand implements Runnable {
+    private static final int MAX_PARTITIONS = 10_000;
+
+    @Parameters(paramLabel = "QUEUE", description = "The queue's name, which is also its topic's.")
+    private String queue;
+
+    @Option(names = "--partitions", paramLabel = "N", description = "The most workers that can share it. Default: 12.")
+    private @Nullable Integer partitions;
+
+    @Option(names = "--group", paramLabel = "G", description = "Create the topics of this fleet.")
+    private @Nullable String group;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    private final Terminal terminal;
+
+    CreateCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void run() {
+        Fleet fleet = group == null ? Fleet.of(queue) : new Fleet(queue, group);
+        int wanted = partitions == null ? Topics.DEFAULT_PARTITIONS : partitions;
+        if (wanted < 1 || wanted > MAX_PARTITIONS) {
+            throw new IllegalArgumentException(
+                    "--partitions must be from 1 to " + MAX_PARTITIONS + ", but was " + wanted);
+        }
+        try (SluiceAdmin admin = SluiceAdmin.connect(kafka.connection())) {
+            int actual = admin.create(fleet, wanted);
+            if (partitions != null && actual != wanted) {
+                throw new SluiceException("queue " + queue + " already exists with " + actual + " partitions, not "
+                        + wanted + "; it is left so, because a change would move keys away from their waiting tasks");
+            }
+            terminal.note(
+                    "queue " + queue + " is ready, with " + actual + (actual == 1 ? " partition" : " partitions"));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package dev.sluice.cli.publish;
+
+import dev.sluice.common.Task;
+import dev.sluice.common.TaskType;
+import dev.sluice.common.text.Text;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.exc.JacksonIOException;
+import tools.jackson.core.exc.StreamConstraintsException;
+
+/**
+ * One task for each JSON value. Input that is one array and nothing else is a list of tasks. An array that other
+ * values follow is a task itself.
+ */
+final class JsonTasks implements TaskReader {
+    private final BufferedInputStream in;
+    private final TaskType<byte[]> type;
+    private final @Nullable String keyField;
+    private JsonParser parser;
+    private boolean started;
+    private boolean inList;
+    /** Zero between values. */
+    private int startLine;
+
+    private int faultLine;
+
+    JsonTasks(InputStream bytes, TaskType<byte[]> type, @Nullable String keyField) {
+        this.in = new BufferedInputStream(bytes, 1 << 16);
+        this.type = type;
+        this.keyField = keyField;
+        // Up to four bytes for each character that the look ahead reads, and the parser's own buffer.
+        in.mark(5 * MAX_BYTES);
+        this.parser = JsonValue.JSON.createParser(ObjectReadContext.empty(), new byte[0]);
+    }
+
+    @Override
+    public @Nullable Task<byte[]> next() throws IOException {
+        try {
+            if (!started) {
+                started = true;
+                inList = isOneArray();
+                in.reset();
+                in.mark(0);
+                open();
+                if (inList) {
+                    parser.nextToken();
+                }
+            }
+            startLine = 0;
+            JsonToken token = parser.nextToken();
+            if (inList && token == JsonToken.END_ARRAY) {
+                token = parser.nextToken();
+                if (token != null) {
+                    throw new IllegalArgumentException("more follows an array too large to be one task; give either one"
+                            + " array of tasks or one task a line");
+                }
+            }
+            if (token == null) {
+                return null;
+            }
+            startLine = parser.currentTokenLocation().getLineNr();
+            return toTask(JsonValue.read(parser, keyField));
+        } catch (JacksonIOException e) {
+            throw e.getCause();
+        } catch (JacksonException e) {
+            faultLine = parser.currentLocation().getLineNr();
+            throw new IllegalArgumentException(explain(e), e);
+        }
+    }
+
+    @Override
+    public String position() {
+        if (startLine == 0) {
+            return "line " + parser.currentLocation().getLineNr();
+        }
+        return faultLine > startLine
+                ? "line " + faultLine + ", in the value that starts on line " + startLine
+                : "line " + startLine;
+    }
+
+    private void open() {
+        parser.close();
+        parser = JsonValue.JSON.createParser(ObjectReadContext.empty(), in);
+    }
+
+    /** Looks ahead no further than one task can reach. */
+    private boolean isOneArray() {
+        open();
+        JsonToken first = parser.nextToken();
+        if (first != JsonToken.START_ARRAY) {
+            return false;
+        }
+        startLine = parser.currentTokenLocation().getLineNr();
+        while (!parser.streamReadContext().inRoot()) {
+            parser.nextToken();
+            var at = parser.currentLocation();
+            if (Math.max(at.getByteOffset(), at.getCharOffset()) > MAX_BYTES) {
+                return true;
+            }
+        }
+        startLine = 0;
+        return parser.nextToken() == null;
+    }
+
+    private Task<byte[]> toTask(JsonValue value) {
+        if (!value.exported()) {
+            return withKey(type.task(value.bytes()), value);
+        }
+        Task<byte[]> task = ExportedTask.read(value.bytes(), type);
+        if (keyField == null) {
+            return task;
+        }
+        try (JsonParser payload = JsonValue.parser(task.payload())) {
+            if (payload.currentToken() == null) {
+                throw noKey(keyField, "is missing");
+            }
+            return withKey(task, JsonValue.read(payload, keyField));
+        }
+    }
+
+    private Task<byte[]> withKey(Task<byte[]> task, JsonValue payload) {
+        if (keyField == null) {
+            return task;
+        }
+        if (payload.key() != null) {
+            return task.key(payload.key());
+        }
+        JsonToken found = payload.keyToken();
+        if (found == null) {
+            throw noKey(keyField, "is missing");
+        }
+        throw noKey(keyField, found == JsonToken.VALUE_NULL ? "is null" : "is an object or an array");
+    }
+
+    private static IllegalArgumentException noKey(String field, String problem) {
+        return new IllegalArgumentException("key field " + Text.quote(field) + " " + problem
+                + "; with --key-field, each task must be an object with a string, a number or a boolean there");
+    }
+
+    /** Jackson's words, less those about its own classes and settings. */
+    private String explain(JacksonException error) {
+        String message = String.valueOf(error.getOriginalMessage())
+                .replaceAll(", from `[^`]*`", "")
+                .replaceAll(
+                        "(?s) ?\\((?:start marker at|for \\w+ starting at|not recognized as|consider enabling).*", "")
+                .replaceAll("(?s): enable `.*", "");
+        if (error instanceof StreamConstraintsException) {
+            return "it is past a limit: " + message;
+        }
+        if (message.contains("UTF-8")) {
+            return "it is not UTF-8 text (" + message + "); save the input as UTF-8";
+        }
+        return "broken JSON: " + Text.cap(message, 300)
+                + (parser.streamReadContext().inRoot() ? "; for plain text, use --lines" : "");
+    }
+}

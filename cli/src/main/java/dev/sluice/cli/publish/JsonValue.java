@@ -1,0 +1,83 @@
+package dev.sluice.cli.publish;
+
+import java.io.ByteArrayOutputStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.json.JsonFactory;
+
+/**
+ * One JSON value as compact UTF-8, with every number exactly as it was written.
+ *
+ * @param keyToken how the key field starts, if the value is an object that has it
+ * @param key the key field's text, if it is a string, a number or a boolean
+ * @param exported whether it is a whole task rather than a payload
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record JsonValue(
+        byte[] bytes,
+        @Nullable JsonToken keyToken,
+        @Nullable String key,
+        boolean exported) {
+    /** A worker's parser goes this deep. */
+    static final int MAX_DEPTH = 500;
+
+    static final JsonFactory JSON = JsonFactory.builder()
+            .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(2 * MAX_DEPTH)
+                    .maxStringLength(TaskReader.MAX_BYTES)
+                    .build())
+            .build();
+
+    static JsonParser parser(byte[] json) {
+        JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json);
+        parser.nextToken();
+        return parser;
+    }
+
+    /** Reads from the parser's current token to the last token of that value. */
+    static JsonValue read(JsonParser in, @Nullable String keyField) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
+        JsonToken keyToken = null;
+        String key = null;
+        boolean exported = false;
+        try (JsonGenerator out = JSON.createGenerator(ObjectWriteContext.empty(), bytes)) {
+            int depth = 0;
+            String field = null;
+            for (JsonToken token = in.currentToken(); ; token = in.nextToken()) {
+                if (field != null && field.equals(keyField)) {
+                    keyToken = token;
+                    key = token.isScalarValue() && token != JsonToken.VALUE_NULL ? in.getString() : null;
+                }
+                exported |= "sluice".equals(field)
+                        && token.isNumeric()
+                        && in.getString().equals("1");
+                field = depth == 1 && token == JsonToken.PROPERTY_NAME ? in.currentName() : null;
+
+                depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+                if (depth > MAX_DEPTH) {
+                    throw new IllegalArgumentException(
+                            "it is nested deeper than the limit of " + MAX_DEPTH + " levels");
+                }
+                if (token.isNumeric()) {
+                    out.writeNumber(in.getString());
+                } else {
+                    out.copyCurrentEvent(in);
+                }
+                if (bytes.size() > TaskReader.MAX_BYTES) {
+                    throw new IllegalArgumentException(TaskReader.TOO_LARGE);
+                }
+                if (depth == 0) {
+                    break;
+                }
+            }
+        }
+        return new JsonValue(bytes.toByteArray(), keyToken, key, exported);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.sluice.cli.publish;
+
+import dev.sluice.cli.shell.Input;
+import dev.sluice.cli.shell.KafkaOptions;
+import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.Task;
+import dev.sluice.common.TaskType;
+import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.producer.InvalidTaskException;
+import dev.sluice.producer.Publisher;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "publish",
+        description = {
+            "Publish one task for each value of JSON Lines or a JSON array.",
+            "A file is checked whole before any task is sent. A pipe is published as it arrives."
+        })
+public final class PublishCommand implements Callable<Integer> {
+    private static final String STDIN = "-";
+
+    @Parameters(index = "0", paramLabel = "QUEUE", description = "Created if it is missing.")
+    private String queue;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "Default: -, which is stdin.")
+    private String file = STDIN;
+
+    @Option(names = "--type", paramLabel = "T", description = "The type of every task.")
+    private @Nullable String typeName;
+
+    @Option(
+            names = "--key-field",
+            paramLabel = "F",
+            description = "The top-level field that holds the key. A key's tasks run one at a time, in order.")
+    private @Nullable String keyField;
+
+    @Option(names = "--lines", description = "One task for each line of plain text.")
+    private boolean lines;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    private final Terminal terminal;
+
+    PublishCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        TaskType<byte[]> type = TaskType.bytes(queue, typeName);
+        if (lines && keyField != null) {
+            throw new IllegalArgumentException("--key-field needs JSON, so it cannot go with --lines");
+        }
+        KafkaConnection connection = kafka.connection();
+        try (InputStream opened = file.equals(STDIN) ? null : Input.open(Path.of(file));
+                Publisher publisher = Publisher.connect(connection)) {
+            // Creates the queue even if the input is empty, and finds what is wrong before a pipe is consumed.
+            publisher.check(type.task(new byte[0]));
+            long count = publish(Source.of(opened == null ? terminal.in() : opened), type, publisher);
+            terminal.note("published " + tasks(count) + " to " + queue);
+            return ExitCode.OK;
+        }
+    }
+
+    /** Reads on another thread, because a quiet pipe must not delay the news of a failure or a signal. */
+    private long publish(Source source, TaskType<byte[]> type, Publisher publisher) {
+        Delivery delivery = new Delivery(publisher);
+        terminal.signals().onStop(() -> delivery.fail(new SluiceException("stopped before the end of the input")));
+        CompletableFuture<Void> read = new CompletableFuture<>();
+        Thread reader = new Thread(
+                () -> {
+                    if (source instanceof Source.File) {
+                        forEachTask(source, type, publisher::check);
+                    }
+                    forEachTask(source, type, delivery::send);
+                    read.complete(null);
+                },
+                "sluice-input");
+        reader.setUncaughtExceptionHandler((thread, error) -> delivery.fail(error));
+        reader.setDaemon(true);
+        reader.start();
+
+        CompletableFuture.anyOf(read, delivery.failure()).join();
+        long count = delivery.finish();
+        if (delivery.failure().isDone()) {
+            Throwable error = delivery.failure().join();
+            throw new SluiceException(
+                    (error instanceof SluiceException ? error.getMessage() : KafkaErrors.describe(error)) + "; "
+                            + (count == 0
+                                    ? "nothing was published (0 tasks)"
+                                    : "published " + tasks(count) + " before that"),
+                    error);
+        }
+        return count;
+    }
+
+    private void forEachTask(Source source, TaskType<byte[]> type, Consumer<Task<byte[]>> action) {
+        String name = file.equals(STDIN) ? "stdin" : file;
+        try {
+            TaskReader tasks =
+                    lines ? new LineTasks(source.read(), type) : new JsonTasks(source.read(), type, keyField);
+            try {
+                for (Task<byte[]> task = tasks.next(); task != null; task = tasks.next()) {
+                    action.accept(task);
+                }
+            } catch (IllegalArgumentException | InvalidTaskException e) {
+                throw new SluiceException(name + ", " + tasks.position() + ": " + e.getMessage(), e);
+            }
+        } catch (IOException e) {
+            throw new SluiceException("cannot read " + name + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static String tasks(long count) {
+        return count + (count == 1 ? " task" : " tasks");
+    }
+}
