@@ -1,0 +1,51 @@
+package dev.sluice.consumer.core;
+
+import dev.sluice.common.checkpoint.Checkpoint.Span;
+import java.util.ArrayDeque;
+
+/** The tasks of a lane that were dropped from memory, as spans of the logs that still have them. */
+final class Parked {
+    static final int MIN_QUOTA = 16;
+
+    final Lane lane;
+    /** In the lane's order, and never empty. The first one's start must not move while {@link #hungry}. */
+    final ArrayDeque<Span> spans = new ArrayDeque<>(1);
+
+    /** Set when the spans were written under other ordering settings, so a record's type says nothing. */
+    boolean anyType;
+    /** How many jobs a refill brings the lane up to. */
+    int quota = MIN_QUOTA;
+
+    long refilledAt = Long.MIN_VALUE / 2;
+    boolean hungry;
+    /** True only within {@link Parking#refill}, while the lane still takes from the batch. */
+    boolean feeding;
+
+    Parked(Lane lane) {
+        this.lane = lane;
+    }
+
+    static Span spanOf(Job job) {
+        return new Span(job.log == Log.READY, job.offset, job.offset, 1);
+    }
+
+    static Log logOf(Span span) {
+        return span.ready() ? Log.READY : Log.QUEUE;
+    }
+
+    /** Adds a span at the end, as part of the last one if it continues that. Returns the change in spans. */
+    static int extend(ArrayDeque<Span> spans, Span more) {
+        Span last = spans.peekLast();
+        if (last == null || last.ready() != more.ready() || last.last() >= more.from()) {
+            spans.addLast(more);
+            return 1;
+        }
+        spans.removeLast();
+        spans.addLast(new Span(last.ready(), last.from(), more.last(), last.count() + more.count()));
+        return 0;
+    }
+
+    Span first() {
+        return spans.getFirst();
+    }
+}
