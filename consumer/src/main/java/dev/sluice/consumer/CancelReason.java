@@ -1,0 +1,11 @@
+package dev.sluice.consumer;
+
+/** Why a running attempt was told to stop. */
+public enum CancelReason {
+    /** It ran past its timeout. This spends the attempt. */
+    TIMEOUT,
+    /** Its partition went to another worker, which will run it again. */
+    REVOKED,
+    /** The worker is stopping and the drain time is over. The task will run again. */
+    SHUTDOWN
+}

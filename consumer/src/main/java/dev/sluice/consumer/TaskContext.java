@@ -1,0 +1,49 @@
+package dev.sluice.consumer;
+
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at one task, as its handler sees it. Thread-safe. */
+public interface TaskContext {
+    /** The same on every attempt and redrive, so it can serve as an idempotency key. */
+    String id();
+
+    String queue();
+
+    /** Null for a record that names no type. */
+    @Nullable
+    String type();
+
+    /** The key as UTF-8 text. */
+    @Nullable
+    String key();
+
+    byte @Nullable [] keyBytes();
+
+    /** From 1. A redrive starts again at 1. */
+    int attempt();
+
+    Instant publishedAt();
+
+    /** The last header of this name as UTF-8 text, unless it is missing or empty. */
+    @Nullable
+    String header(String name);
+
+    /** A copy of every header. */
+    Headers headers();
+
+    /** Present once the attempt has been told to stop. The handler's thread is interrupted at the same moment. */
+    Optional<CancelReason> cancellation();
+
+    /**
+     * Runs the callback on another thread if the attempt is cancelled, or here and now if it already was. The attempt
+     * does not end before its callbacks have.
+     */
+    void onCancel(Consumer<CancelReason> callback);
+
+    /** Sets the result that a tracked task reports when it succeeds. */
+    void result(@Nullable Object result);
+}

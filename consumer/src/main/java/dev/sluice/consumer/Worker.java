@@ -1,0 +1,193 @@
+package dev.sluice.consumer;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.core.Limits;
+import dev.sluice.consumer.run.Binding;
+import dev.sluice.consumer.run.Policy;
+import dev.sluice.consumer.wiring.RunningWorker;
+import dev.sluice.consumer.wiring.WorkerPlan;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the tasks of one or more queues in one bounded pool, as a member of each queue's fleet. Thread-safe. */
+public interface Worker extends AutoCloseable {
+    static Builder builder(KafkaConnection kafka) {
+        return new Builder(kafka);
+    }
+
+    Health health();
+
+    /** Waits until the worker has stopped. Throws {@link SluiceException} if it stopped by itself. */
+    void awaitTermination() throws InterruptedException;
+
+    /** Stops taking tasks, lets the running ones finish within the drain time, commits, and leaves the fleet. */
+    @Override
+    void close();
+
+    /** Each setter throws {@link IllegalArgumentException} at once for a bad value. Not thread-safe. */
+    final class Builder {
+        private static final Policy DEFAULTS = new Policy(RetryPolicy.defaults(), Duration.ofMinutes(30), Ordering.KEY);
+        private static final int MAX_CONCURRENCY = 100_000;
+        private static final int PARKED_KEYS = 200_000;
+
+        private record Registration(Binding<?> binding, TypeOptions options) {}
+
+        private final KafkaConnection kafka;
+        private final List<Registration> registrations = new ArrayList<>();
+        private final TypeOptions everyType = new TypeOptions();
+        private int concurrency = 64;
+        private Duration drainTimeout = Duration.ofSeconds(30);
+        private boolean shutdownHook = true;
+        private @Nullable Limits buffer;
+        private @Nullable String group;
+        private @Nullable Set<String> queues;
+        private @Nullable MeterRegistry metrics;
+
+        private Builder(KafkaConnection kafka) {
+            this.kafka = Objects.requireNonNull(kafka, "kafka");
+        }
+
+        /** How many tasks may run at once, whatever the number of partitions. 64 by default. */
+        public Builder concurrency(int concurrency) {
+            this.concurrency = (int) Checks.between("concurrency", concurrency, 1, MAX_CONCURRENCY);
+            return this;
+        }
+
+        /** Joins this consumer group in place of {@code sluice.<queue>}: a second fleet, or a group taken over. */
+        public Builder group(String group) {
+            this.group = new Fleet("q", group).group();
+            return this;
+        }
+
+        /** Serves only these of the queues that have handlers. */
+        public Builder queues(Collection<String> queues) {
+            this.queues = new LinkedHashSet<>(queues);
+            return this;
+        }
+
+        /** For every type that sets none of its own. */
+        public Builder retry(RetryPolicy retry) {
+            everyType.retry(retry);
+            return this;
+        }
+
+        /** How long one attempt may run, for every type that sets none of its own. 30 minutes by default. */
+        public Builder timeout(Duration timeout) {
+            everyType.timeout(timeout);
+            return this;
+        }
+
+        /** For every type that sets none of its own. {@link Ordering#KEY} by default. */
+        public Builder ordering(Ordering ordering) {
+            everyType.ordering(ordering);
+            return this;
+        }
+
+        /** How long running tasks get to finish at a stop or a rebalance. 30 seconds by default. */
+        public Builder drainTimeout(Duration drainTimeout) {
+            this.drainTimeout = Checks.delay("drain timeout", drainTimeout);
+            return this;
+        }
+
+        /**
+         * Bounds the tasks in memory, the running ones included, split evenly between queues. By default each queue
+         * gets 32,768 tasks or eight per slot, and together they get an eighth of the heap, up to 256 MiB.
+         */
+        public Builder buffer(int tasks, long bytes) {
+            Checks.between("buffer tasks", tasks, 8, 10_000_000);
+            Checks.between("buffer bytes", bytes, 1024, 1L << 40);
+            this.buffer = new Limits(tasks, bytes, PARKED_KEYS);
+            return this;
+        }
+
+        public Builder metrics(MeterRegistry registry) {
+            this.metrics = Objects.requireNonNull(registry, "registry");
+            return this;
+        }
+
+        /** Whether the worker closes itself when the JVM shuts down, as on SIGTERM. True by default. */
+        public Builder shutdownHook(boolean shutdownHook) {
+            this.shutdownHook = shutdownHook;
+            return this;
+        }
+
+        /**
+         * Runs this type's tasks. A record that names no type goes to the queue's unnamed type, or else to its only
+         * one.
+         */
+        public <T> Builder handle(TaskType<T> type, Handler<? super T> handler) {
+            return handle(type, handler, options -> {});
+        }
+
+        public <T> Builder handle(TaskType<T> type, Handler<? super T> handler, Consumer<TypeOptions> options) {
+            return register(Binding.blocking(type, handler), options);
+        }
+
+        public <T> Builder handleAsync(TaskType<T> type, AsyncHandler<? super T> handler) {
+            return handleAsync(type, handler, options -> {});
+        }
+
+        public <T> Builder handleAsync(
+                TaskType<T> type, AsyncHandler<? super T> handler, Consumer<TypeOptions> options) {
+            return register(Binding.async(type, handler), options);
+        }
+
+        /** Creates any missing topic and starts work. Throws {@link SluiceException} if Kafka does not allow it. */
+        public Worker start() {
+            Set<String> served = new LinkedHashSet<>();
+            registrations.forEach(r -> served.add(r.binding().type().queue()));
+            Set<String> names = Objects.requireNonNullElse(queues, served);
+            if (names.isEmpty()) {
+                throw new IllegalArgumentException("a worker needs at least one handler; call handle(type, handler)");
+            }
+            Policy policy = everyType.over(DEFAULTS);
+            List<WorkerPlan.Queue> plans = new ArrayList<>();
+            for (String name : names) {
+                Fleet fleet = group == null ? Fleet.of(name) : new Fleet(name, group);
+                if (!served.contains(name)) {
+                    throw new IllegalArgumentException(
+                            "no handler is for queue " + name + "; there are some for " + served);
+                }
+                var types = registrations.stream()
+                        .filter(r -> r.binding().type().queue().equals(name))
+                        .map(r -> new WorkerPlan.Type(r.binding(), r.options().over(policy)))
+                        .toList();
+                plans.add(new WorkerPlan.Queue(fleet, types, policy, limits(names.size())));
+            }
+            return RunningWorker.start(new WorkerPlan(kafka, plans, concurrency, drainTimeout, metrics, shutdownHook));
+        }
+
+        private Limits limits(int ways) {
+            if (buffer != null) {
+                return new Limits(Math.max(8, buffer.tasks() / ways), buffer.bytes() / ways, PARKED_KEYS / ways);
+            }
+            long bytes = Math.min(Runtime.getRuntime().maxMemory() / 8, 256 << 20);
+            return new Limits(Math.max(32_768, 8 * concurrency), bytes / ways, PARKED_KEYS / ways);
+        }
+
+        private Builder register(Binding<?> binding, Consumer<TypeOptions> configure) {
+            TaskType<?> type = binding.type();
+            for (Registration other : registrations) {
+                TaskType<?> known = other.binding().type();
+                if (known.queue().equals(type.queue()) && Objects.equals(known.name(), type.name())) {
+                    throw new IllegalArgumentException("task type " + type + " already has a handler");
+                }
+            }
+            TypeOptions options = new TypeOptions();
+            configure.accept(options);
+            registrations.add(new Registration(binding, options));
+            return this;
+        }
+    }
+}

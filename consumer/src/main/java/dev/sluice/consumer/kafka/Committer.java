@@ -1,0 +1,276 @@
+package dev.sluice.consumer.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.checkpoint.Checkpoint;
+import dev.sluice.common.checkpoint.CheckpointCodec;
+import dev.sluice.common.checkpoint.CommitNote;
+import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.core.Partition;
+import dev.sluice.consumer.core.QueueState;
+import dev.sluice.consumer.kafka.Holding.Draft;
+import dev.sluice.consumer.observe.Problems;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits one queue's checkpoints, on its reader's thread. A commit that succeeds also proves that the group still
+ * counts this worker as a member, and so renews the lease under which tasks start.
+ */
+final class Committer {
+    private static final long INTERVAL_MILLIS = 1_000;
+    private static final long HURRIED_MILLIS = 20;
+    /** When the work runs out, so that the queue soon shows as empty. */
+    private static final long QUIET_MILLIS = 100;
+
+    private static final long RETRY_MILLIS = 100;
+    private static final long TOLERATED_MILLIS = 3_000;
+    private static final int KAFKA_METADATA_LIMIT = 4_096;
+
+    private record Snapshot(Checkpoint checkpoint, long version) {}
+
+    private final Shared shared;
+    private final Fleet fleet;
+    private final QueueState queue;
+    private final Consumer<byte[], byte[]> consumer;
+    private final Outbox state;
+    private final long leaseMillis;
+    private final Problems.Source problem;
+
+    private int inlineLimit = KAFKA_METADATA_LIMIT;
+    private boolean inFlight;
+    private boolean pressed;
+    private long draftedAt;
+    private long sentAt;
+    private long notBefore;
+    private long versions;
+    private long changedAt;
+    /** When the oldest commit that has not been followed by a success was sent, or -1. */
+    private long waitingSince = -1;
+
+    private String lastError = "";
+
+    Committer(Shared shared, Fleet fleet, QueueState queue, Consumer<byte[], byte[]> consumer, Outbox state) {
+        this.shared = shared;
+        this.fleet = fleet;
+        this.queue = queue;
+        this.consumer = consumer;
+        this.state = state;
+        this.leaseMillis = ClientSettings.leaseMillis(shared.clients());
+        this.problem = shared.problems().source(Problems.Kind.COMMIT);
+    }
+
+    /** Whether tasks are waiting on commits, so that the reader should not block for long. */
+    boolean isPressed() {
+        return pressed;
+    }
+
+    /** Sends a commit if one is due. With {@code wait} it blocks for the answer, as it must where nobody polls. */
+    void commitIfDue(Collection<Holding> holdings, boolean wait) {
+        long now = shared.clock().millis();
+        List<Holding> due = shared.engine().inspect(core -> due(holdings, now));
+        reportDelay(holdings, now);
+        if ((inFlight && !wait) || now < notBefore) {
+            return;
+        }
+        for (Holding holding : due) {
+            holding.next = draft(holding, false);
+            draftedAt = now;
+        }
+        boolean renew = now - sentAt >= leaseMillis / 3;
+        List<Draft> drafts = new ArrayList<>();
+        for (Holding holding : holdings) {
+            if (holding.next != null && holding.next.isDone()) {
+                holding.last = holding.next.join();
+                holding.next = null;
+                drafts.add(holding.last);
+            } else if (renew && holding.last != null) {
+                drafts.add(holding.last);
+            }
+        }
+        if (drafts.isEmpty()) {
+            return;
+        }
+        if (wait) {
+            sendAndWait(drafts, Duration.ofMillis(INTERVAL_MILLIS));
+        } else {
+            inFlight = true;
+            long at = sending();
+            consumer.commitAsync(offsetsOf(drafts), (offsets, error) -> {
+                inFlight = false;
+                answered(drafts, at, error);
+            });
+        }
+    }
+
+    /** Commits the partitions as let go on purpose. Returns whether that worked. */
+    boolean release(Collection<Holding> holdings, Duration timeout) {
+        long deadline = shared.clock().millis() + timeout.toMillis();
+        List<Draft> drafts = new ArrayList<>();
+        for (var pending :
+                holdings.stream().map(holding -> draft(holding, true)).toList()) {
+            try {
+                drafts.add(pending.get(Math.max(0, deadline - shared.clock().millis()), TimeUnit.MILLISECONDS));
+            } catch (ExecutionException | TimeoutException e) {
+                lastError = "topic " + fleet.stateTopic() + " cannot be written";
+            } catch (InterruptedException e) {
+                throw new InterruptException(e);
+            }
+        }
+        for (Draft draft : drafts) {
+            // An older draft must not follow this one.
+            draft.holding().next = null;
+            draft.holding().last = draft;
+        }
+        return (drafts.isEmpty() || sendAndWait(drafts, timeout)) && drafts.size() == holdings.size();
+    }
+
+    String lastError() {
+        return lastError;
+    }
+
+    /** Under the engine's lock. */
+    private List<Holding> due(Collection<Holding> holdings, long now) {
+        long sum = 0;
+        for (Holding holding : holdings) {
+            sum += holding.partition.version();
+        }
+        if (sum != versions) {
+            versions = sum;
+            changedAt = now;
+        }
+        boolean regular = now - draftedAt >= INTERVAL_MILLIS || now - changedAt >= QUIET_MILLIS;
+        pressed = false;
+        List<Holding> due = new ArrayList<>(0);
+        for (Holding holding : holdings) {
+            Partition partition = holding.partition;
+            boolean hurried = partition.hurriesCommits(now);
+            pressed |= hurried || partition.needsCommit();
+            if (holding.next == null
+                    && partition.hasUncommitted()
+                    && (regular || partition.needsCommit() || (hurried && now - draftedAt >= HURRIED_MILLIS))) {
+                due.add(holding);
+            }
+        }
+        return due;
+    }
+
+    private CompletableFuture<Draft> draft(Holding holding, boolean clean) {
+        Partition partition = holding.partition;
+        Snapshot snapshot = shared.engine()
+                .call(core ->
+                        new Snapshot(partition.checkpoint(clean, shared.clock().wallOffset()), partition.version()));
+        String whole = CheckpointCodec.encode(new CommitNote.Inline(snapshot.checkpoint()));
+        if (whole.length() <= inlineLimit) {
+            return CompletableFuture.completedFuture(draft(holding, snapshot, whole));
+        }
+        var summary = snapshot.checkpoint().summary();
+        return state.send(
+                        0,
+                        Restorer.stateKey(partition.number()),
+                        whole.getBytes(UTF_8),
+                        List.of(),
+                        () -> !partition.isDropped())
+                .thenApply(offset ->
+                        draft(holding, snapshot, CheckpointCodec.encode(new CommitNote.Pointer(summary, offset))));
+    }
+
+    private Draft draft(Holding holding, Snapshot snapshot, String note) {
+        var summary = snapshot.checkpoint().summary();
+        int number = holding.partition.number();
+        return new Draft(
+                holding,
+                snapshot.version(),
+                Map.of(
+                        TopicWatch.locate(fleet, Log.QUEUE, number),
+                                new OffsetAndMetadata(summary.queue().base(), note),
+                        TopicWatch.locate(fleet, Log.READY, number),
+                                new OffsetAndMetadata(summary.ready().base())));
+    }
+
+    private boolean sendAndWait(List<Draft> drafts, Duration timeout) {
+        long at = sending();
+        KafkaException error = null;
+        try {
+            consumer.commitSync(offsetsOf(drafts), timeout);
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            error = e;
+        }
+        answered(drafts, at, error);
+        return error == null;
+    }
+
+    private long sending() {
+        sentAt = shared.clock().millis();
+        waitingSince = waitingSince < 0 ? sentAt : waitingSince;
+        return sentAt;
+    }
+
+    private void answered(List<Draft> drafts, long at, @Nullable Exception error) {
+        long now = shared.clock().millis();
+        if (error == null) {
+            waitingSince = -1;
+            lastError = "";
+            shared.engine().run(core -> {
+                queue.lease(at + leaseMillis);
+                drafts.forEach(draft -> core.committed(draft.holding().partition, draft.version()));
+            });
+            return;
+        }
+        lastError = KafkaErrors.describe(error);
+        notBefore = now + RETRY_MILLIS;
+        // A renewal is due again as soon as that is over.
+        sentAt = now - leaseMillis;
+        if (KafkaErrors.causedBy(error, OffsetMetadataTooLarge.class)) {
+            inlineLimit /= 2;
+        } else if (error instanceof RebalanceInProgressException) {
+            // The group is waiting for other members, which can take long. Only a lease with no gap in it is extended:
+            // after a freeze, this answer may be older than the worker's expulsion.
+            shared.engine().run(core -> {
+                if (queue.isLeased(now)) {
+                    queue.lease(at + leaseMillis);
+                    waitingSince = -1;
+                }
+            });
+        }
+    }
+
+    private void reportDelay(Collection<Holding> holdings, long now) {
+        if (holdings.isEmpty()) {
+            waitingSince = -1;
+        }
+        if (waitingSince >= 0 && now - waitingSince > TOLERATED_MILLIS) {
+            problem.report("cannot commit to group " + fleet.group() + " on "
+                    + shared.clients().connection() + ": " + (lastError.isEmpty() ? "no answer" : lastError)
+                    + "; tasks stop starting until that works again");
+        } else {
+            problem.clear();
+        }
+    }
+
+    private static Map<TopicPartition, OffsetAndMetadata> offsetsOf(List<Draft> drafts) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        drafts.forEach(draft -> offsets.putAll(draft.offsets()));
+        return offsets;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.sluice.consumer.kafka;
+
+import dev.sluice.consumer.core.Partition;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** A partition that this worker owns, and the state of its commits. Only the queue's reader thread changes it. */
+final class Holding {
+    /** Offsets to commit, and the version of the partition that they describe. */
+    record Draft(Holding holding, long version, Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+    final Partition partition;
+    /** The topics that its offsets refer to, as of when it was restored. */
+    final TopicWatch.Identity topics;
+
+    /** The next commit, which may still be waiting for its checkpoint to reach the state topic. */
+    @Nullable
+    CompletableFuture<Draft> next;
+
+    /** The last commit that was sent. Sent again, it renews the lease and keeps the offsets from expiring. */
+    @Nullable
+    Draft last;
+
+    /** Set from any thread, when a log turns out to be shorter than what was read from it. */
+    volatile boolean doubted;
+
+    Holding(Partition partition, TopicWatch.Identity topics) {
+        this.partition = partition;
+        this.topics = topics;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.sluice.consumer.kafka;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.consumer.Health.PartitionHealth;
+import dev.sluice.consumer.core.Limits;
+import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.core.Partition;
+import dev.sluice.consumer.core.QueueState;
+import dev.sluice.consumer.core.Signals;
+import dev.sluice.consumer.run.Destinations;
+import dev.sluice.consumer.run.Router;
+import dev.sluice.consumer.run.Service;
+import io.micrometer.core.instrument.Counter;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Everything that ties one queue to Kafka, put together. */
+public final class QueueLink implements Signals, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueLink.class);
+
+    private final Shared shared;
+    private final Fleet fleet;
+    private final QueueState state;
+    private final Counter missed;
+    private final TopicWatch watch;
+    private final Outboxes outboxes;
+    private final Assignment assignment;
+    private final Consumer<byte[], byte[]> member;
+    private final QueueReader reader;
+    private final ReadyReader readyReader;
+    private final CatchUpReader catchUp;
+    private final DelayMover mover;
+
+    public QueueLink(Shared shared, Fleet fleet, Limits limits, Function<Destinations, Router> routing) {
+        this.shared = shared;
+        this.fleet = fleet;
+        // First, because this is where a bad setting is refused, and nothing else needs closing yet.
+        member = ClientSettings.queueReader(shared.clients(), fleet, limits);
+        missed = Counter.builder("sluice.tasks.missed")
+                .description("Offsets that were deleted from the log before their tasks had finished")
+                .tag("queue", fleet.queue())
+                .register(shared.metrics());
+        watch = new TopicWatch(shared, fleet, this::owned);
+        outboxes = Outboxes.of(shared, fleet, watch::askForRepair);
+        Router router = routing.apply(outboxes);
+        state = shared.engine().call(core -> core.addQueue(limits, router.orderingFingerprint(), this));
+        assignment = new Assignment(shared, fleet, state, watch);
+        readyReader = new ReadyReader(
+                shared, fleet, router, ClientSettings.readyReader(shared.clients(), fleet, limits), assignment);
+        catchUp = new CatchUpReader(shared, fleet, router, limits, assignment);
+        mover = new DelayMover(shared, fleet, ClientSettings.delayReader(shared.clients(), fleet), outboxes);
+        Committer committer = new Committer(shared, fleet, state, member, outboxes.state());
+        reader = new QueueReader(shared, fleet, router, member, assignment, committer, () -> {
+            readyReader.wake();
+            catchUp.wake();
+        });
+    }
+
+    public void start() {
+        reader.subscribe();
+        mover.subscribe();
+        services().forEach(Service::start);
+    }
+
+    /** Stops intake. The queue's member then drains, commits and leaves by itself. */
+    public void drain() {
+        reader.drain();
+        mover.stop();
+    }
+
+    /** Waits for what {@link #drain} began. */
+    public void awaitDrained() throws InterruptedException {
+        reader.join(shared.drainTimeout().plusMillis(Drain.GRACE_MILLIS).plus(QueueReader.LAST_COMMIT.multipliedBy(4)));
+    }
+
+    /** Ends its threads, with no further commit of tasks. */
+    @Override
+    public void close() {
+        services().forEach(Service::stop);
+        watch.interrupt();
+        try {
+            for (Service service : services()) {
+                if (!service.join(Duration.ofSeconds(3))) {
+                    service.interrupt();
+                    service.join(Duration.ofSeconds(3));
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        outboxes.close();
+    }
+
+    public String name() {
+        return fleet.queue();
+    }
+
+    /** Use under the engine's lock. */
+    public QueueState state() {
+        return state;
+    }
+
+    /** For its metrics only. */
+    public Consumer<?, ?> member() {
+        return member;
+    }
+
+    public boolean hasJoined() {
+        return reader.hasJoined();
+    }
+
+    public List<PartitionHealth> partitions() {
+        return shared.engine()
+                .inspect(core -> state.partitions().stream()
+                        .map(p -> new PartitionHealth(
+                                fleet.queue(), p.number(), backlogOf(p), reader.isPaused(p.number()), p.parkedKeys()))
+                        .toList());
+    }
+
+    @Override
+    public void roomFreed() {
+        reader.wake();
+    }
+
+    @Override
+    public void refillWanted() {
+        catchUp.wake();
+    }
+
+    @Override
+    public void commitWanted() {
+        reader.wake();
+    }
+
+    @Override
+    public void missed(Partition partition, Log log, long from, long to, long count) {
+        missed.increment((double) count);
+        LOG.error(
+                "up to {} unfinished tasks at offsets {} to {} of {} were deleted by retention, compaction or deleteRecords",
+                count,
+                from,
+                to - 1,
+                TopicWatch.locate(fleet, log, partition.number()));
+    }
+
+    private long backlogOf(Partition partition) {
+        long backlog = partition.unfinished();
+        for (Log log : Log.values()) {
+            backlog += Math.max(0, watch.end(log, partition.number()) - partition.high(log));
+        }
+        return backlog;
+    }
+
+    private List<Integer> owned() {
+        return assignment.holdings().stream()
+                .map(holding -> holding.partition.number())
+                .toList();
+    }
+
+    private List<Service> services() {
+        return List.of(reader, readyReader, catchUp, mover, watch);
+    }
+}

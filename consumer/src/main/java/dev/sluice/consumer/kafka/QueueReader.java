@@ -1,0 +1,237 @@
+package dev.sluice.consumer.kafka;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.run.Router;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The member of a queue's group: polls, pauses, commits and hands partitions over. It is woken by unparking and never
+ * by {@code wakeup()}, which could abort a commit inside a rebalance callback.
+ */
+final class QueueReader extends Reader implements ConsumerRebalanceListener {
+    static final Duration LAST_COMMIT = Duration.ofSeconds(5);
+
+    private static final long LONGEST_POLL_MILLIS = 100;
+    /** Quick handlers make room within this time, and pausing for less would only cost a fetch. */
+    private static final long BEFORE_PAUSING_MILLIS = 5;
+
+    private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
+
+    private final Fleet fleet;
+    private final Consumer<byte[], byte[]> consumer;
+    private final Assignment assignment;
+    private final Committer committer;
+    private final Feed feed;
+    private final Runnable onHoldingsChange;
+
+    private List<Holding> followed = List.of();
+    private Set<TopicPartition> assigned = Set.of();
+    private long readAt;
+    private @Nullable Drain lastDrain;
+    private long giveUpAt = Long.MAX_VALUE;
+
+    private volatile Set<TopicPartition> paused = Set.of();
+    private volatile boolean joined;
+    /** When running tasks are cancelled, once the worker is stopping. */
+    private volatile long drainEndsAt = Long.MAX_VALUE;
+
+    QueueReader(
+            Shared shared,
+            Fleet fleet,
+            Router router,
+            Consumer<byte[], byte[]> consumer,
+            Assignment assignment,
+            Committer committer,
+            Runnable onHoldingsChange) {
+        super("read", fleet.queue(), shared);
+        this.fleet = fleet;
+        this.consumer = consumer;
+        this.assignment = assignment;
+        this.committer = committer;
+        this.feed = new Feed(shared, fleet, Log.QUEUE, router, consumer);
+        this.onHoldingsChange = onHoldingsChange;
+    }
+
+    void subscribe() {
+        consumer.subscribe(List.of(fleet.queue()), this);
+    }
+
+    /** Stops intake now. The thread ends once it has drained and committed. */
+    void drain() {
+        drainEndsAt = shared.clock().millis() + shared.drainTimeout().toMillis();
+        shared.engine().run(core -> assignment.holdings().forEach(holding -> core.close(holding.partition)));
+        wake();
+    }
+
+    boolean hasJoined() {
+        return joined;
+    }
+
+    boolean isPaused(int partition) {
+        return paused.contains(new TopicPartition(fleet.queue(), partition));
+    }
+
+    @Override
+    void read() {
+        if (drainEndsAt == Long.MAX_VALUE) {
+            assignment.advance();
+        } else if (finishDraining()) {
+            stop();
+            return;
+        }
+        follow();
+        committer.commitIfDue(followed, false);
+
+        Set<TopicPartition> refused = feed.refused(assigned);
+        if (!paused.containsAll(refused)) {
+            rest(BEFORE_PAUSING_MILLIS);
+            refused = feed.refused(assigned);
+        }
+        if (!refused.equals(paused)) {
+            Feed.pauseOnly(consumer, refused);
+            paused = refused;
+        }
+
+        long wait = patience(refused);
+        // With everything paused, poll() could not be cut short when room is made, but a rest can.
+        boolean allPaused = !refused.isEmpty() && refused.size() == assigned.size();
+        if (feed.poll(allPaused ? 0 : wait)) {
+            readAt = shared.clock().millis();
+        } else if (allPaused) {
+            rest(wait);
+        }
+    }
+
+    /** How long nothing else needs this thread. */
+    private long patience(Set<TopicPartition> refused) {
+        if (committer.isPressed()) {
+            return 1;
+        }
+        if (assignment.isRestoring() || lastDrain != null) {
+            return BEFORE_PAUSING_MILLIS;
+        }
+        // The longer a partition has been full, the slower its tasks are, and the less a late resume matters.
+        long sinceRead = shared.clock().millis() - readAt;
+        return refused.isEmpty() ? LONGEST_POLL_MILLIS : Math.max(1, Math.min(LONGEST_POLL_MILLIS / 2, sinceRead / 4));
+    }
+
+    /** It goes on polling meanwhile: a rebalance may have to end before a commit is accepted. */
+    private boolean finishDraining() {
+        if (lastDrain == null) {
+            lastDrain = new Drain(shared, assignment.holdings(), CancelReason.SHUTDOWN, drainEndsAt);
+        }
+        if (!lastDrain.isOver()) {
+            return false;
+        }
+        giveUpAt = Math.min(giveUpAt, shared.clock().millis() + LAST_COMMIT.toMillis());
+        boolean released = committer.release(assignment.holdings(), LAST_COMMIT);
+        if (!released && shared.clock().millis() < giveUpAt) {
+            return false;
+        }
+        letGo(numbersOf(assigned), released, CancelReason.SHUTDOWN);
+        return true;
+    }
+
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+        // Any position will do until the real one is restored, but the consumer must have one.
+        consumer.pause(partitions);
+        partitions.forEach(partition -> consumer.seek(partition, 0));
+        assignment.claim(numbersOf(partitions));
+        assigned = consumer.assignment();
+        paused = consumer.paused();
+        joined = true;
+        if (!partitions.isEmpty()) {
+            LOG.info("took partitions {} of queue {}", numbersOf(partitions), fleet.queue());
+        }
+    }
+
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        if (isStopped()) {
+            return;
+        }
+        Set<Integer> numbers = numbersOf(partitions);
+        List<Holding> leaving = followed.stream()
+                .filter(holding -> numbers.contains(holding.partition.number()))
+                .toList();
+        boolean released = false;
+        try {
+            long patience = Math.min(shared.drainTimeout().toMillis(), ClientSettings.callbackMillis(shared.clients()));
+            Drain drain = new Drain(
+                    shared,
+                    leaving,
+                    CancelReason.REVOKED,
+                    Math.min(drainEndsAt, shared.clock().millis() + patience));
+            while (!drain.isOver() && !isStopped()) {
+                committer.commitIfDue(followed, true);
+                rest(2);
+            }
+            released = committer.release(leaving, LAST_COMMIT);
+        } finally {
+            letGo(numbers, released, CancelReason.REVOKED);
+        }
+        LOG.info("gave up partitions {} of queue {}", numbers, fleet.queue());
+    }
+
+    @Override
+    public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        if (!isStopped()) {
+            LOG.warn(
+                    "lost partitions {} of queue {}: the group stopped waiting for this worker",
+                    numbersOf(partitions),
+                    fleet.queue());
+            joined = false;
+            letGo(numbersOf(partitions), true, CancelReason.REVOKED);
+        }
+    }
+
+    @Override
+    protected void cleanUp() {
+        assignment.close();
+        consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+    }
+
+    private void letGo(Set<Integer> numbers, boolean quietly, CancelReason reason) {
+        if (!quietly) {
+            LOG.warn(
+                    "cannot commit partitions {} of queue {} ({}); tasks finished since the last commit will run again",
+                    numbers,
+                    fleet.queue(),
+                    committer.lastError());
+        }
+        assignment.drop(numbers, reason);
+        assigned = assigned.stream()
+                .filter(where -> !numbers.contains(where.partition()))
+                .collect(Collectors.toSet());
+        paused = paused.stream().filter(assigned::contains).collect(Collectors.toSet());
+        follow();
+    }
+
+    private void follow() {
+        List<Holding> holdings = assignment.holdings();
+        if (!holdings.equals(followed)) {
+            feed.follow(holdings);
+            followed = holdings;
+            onHoldingsChange.run();
+        }
+    }
+
+    private static Set<Integer> numbersOf(Collection<TopicPartition> partitions) {
+        return partitions.stream().map(TopicPartition::partition).collect(Collectors.toCollection(TreeSet::new));
+    }
+}

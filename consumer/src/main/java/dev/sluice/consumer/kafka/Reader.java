@@ -1,0 +1,66 @@
+package dev.sluice.consumer.kafka;
+
+import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.consumer.observe.Problems;
+import dev.sluice.consumer.run.Engine;
+import dev.sluice.consumer.run.Service;
+import java.util.List;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
+import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
+import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
+import org.apache.kafka.common.errors.UnsupportedAssignorException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.apache.kafka.common.errors.WakeupException;
+
+/** A thread around one consumer. It outlasts Kafka's errors, and reports them for as long as they recur. */
+abstract class Reader extends Service {
+    private static final long BACKOFF_MILLIS = 500;
+    private static final long RECOVERED_MILLIS = 3_000;
+
+    /** What no waiting can cure. */
+    private static final List<Class<? extends Throwable>> FATAL = List.of(
+            Error.class,
+            Engine.Halted.class,
+            FencedInstanceIdException.class,
+            UnreleasedInstanceIdException.class,
+            InconsistentGroupProtocolException.class,
+            InvalidSessionTimeoutException.class,
+            UnsupportedAssignorException.class,
+            UnsupportedVersionException.class);
+
+    final Shared shared;
+    private final String topic;
+    private final Problems.Source problem;
+    private long failedAt = -1;
+
+    Reader(String role, String topic, Shared shared) {
+        super("sluice-" + role + "-" + topic, shared.supervisor());
+        this.shared = shared;
+        this.topic = topic;
+        this.problem = shared.problems().source(Problems.Kind.READ);
+    }
+
+    abstract void read();
+
+    @Override
+    protected final void step() {
+        try {
+            read();
+            if (failedAt >= 0 && shared.clock().millis() - failedAt > RECOVERED_MILLIS) {
+                failedAt = -1;
+                problem.clear();
+            }
+        } catch (WakeupException e) {
+            // Something changed, and the next step sees it.
+        } catch (KafkaException e) {
+            if (isStopped() || FATAL.stream().anyMatch(kind -> KafkaErrors.causedBy(e, kind))) {
+                throw e;
+            }
+            failedAt = shared.clock().millis();
+            problem.report("cannot read topic " + topic + ": " + KafkaErrors.describe(e));
+            rest(BACKOFF_MILLIS);
+        }
+    }
+}

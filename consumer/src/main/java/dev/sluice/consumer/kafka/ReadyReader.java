@@ -1,0 +1,61 @@
+package dev.sluice.consumer.kafka;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.run.Router;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads due retries and redrives: partition p of the ready topic, for as long as the worker holds p of the queue. */
+final class ReadyReader extends Reader {
+    private static final long IDLE_MILLIS = 1_000;
+    private static final long PAUSED_MILLIS = 10;
+
+    private final Fleet fleet;
+    private final Consumer<byte[], byte[]> consumer;
+    private final Assignment assignment;
+    private final Feed feed;
+    private List<Holding> followed = List.of();
+
+    ReadyReader(Shared shared, Fleet fleet, Router router, Consumer<byte[], byte[]> consumer, Assignment assignment) {
+        super("read", fleet.readyTopic(), shared);
+        this.fleet = fleet;
+        this.consumer = consumer;
+        this.assignment = assignment;
+        this.feed = new Feed(shared, fleet, Log.READY, router, consumer);
+    }
+
+    @Override
+    public void wake() {
+        super.wake();
+        consumer.wakeup();
+    }
+
+    @Override
+    void read() {
+        List<Holding> holdings = assignment.holdings();
+        if (!holdings.equals(followed)) {
+            consumer.assign(holdings.stream()
+                    .map(held -> TopicWatch.locate(fleet, Log.READY, held.partition.number()))
+                    .toList());
+            feed.follow(holdings);
+            followed = holdings;
+        }
+        if (holdings.isEmpty()) {
+            rest(IDLE_MILLIS);
+            return;
+        }
+        Set<TopicPartition> refused = feed.refused(consumer.assignment());
+        Feed.pauseOnly(consumer, refused);
+        feed.poll(refused.isEmpty() ? IDLE_MILLIS : PAUSED_MILLIS);
+    }
+
+    @Override
+    protected void cleanUp() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+}

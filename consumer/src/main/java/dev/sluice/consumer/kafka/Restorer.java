@@ -1,0 +1,192 @@
+package dev.sluice.consumer.kafka;
+
+import static dev.sluice.common.client.Clients.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.checkpoint.Checkpoint;
+import dev.sluice.common.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.checkpoint.CheckpointCodec;
+import dev.sluice.common.checkpoint.CommitNote;
+import dev.sluice.consumer.core.Checkpoints;
+import dev.sluice.consumer.core.Log;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One look at where some partitions should resume: finds their checkpoints, and keeps of each only what still holds for
+ * the logs as they are now. Any doubt resolves to running tasks again. Its calls block.
+ */
+final class Restorer implements AutoCloseable {
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+    private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
+
+    private final Shared shared;
+    private final Fleet fleet;
+    private final TopicWatch.Identity topics;
+    private final Map<TopicPartition, OffsetAndMetadata> commits;
+    private final Map<TopicPartition, Long> starts;
+    private final Map<TopicPartition, ListOffsetsResultInfo> ends;
+    private @Nullable Consumer<byte[], byte[]> reader;
+
+    Restorer(Shared shared, Fleet fleet, TopicWatch.Identity topics, Collection<Integer> partitions) {
+        this.shared = shared;
+        this.fleet = fleet;
+        this.topics = topics;
+        List<TopicPartition> logs = new ArrayList<>();
+        for (Log log : Log.values()) {
+            partitions.forEach(number -> logs.add(TopicWatch.locate(fleet, log, number)));
+        }
+        // Commits first: nothing committed can then be past an end that is read later.
+        commits = new HashMap<>(await(
+                "read the offsets of group " + fleet.group(),
+                shared.admin().listConsumerGroupOffsets(fleet.group()).partitionsToOffsetAndMetadata()));
+        var latest = shared.admin()
+                .listOffsets(logs.stream().collect(Collectors.toMap(log -> log, log -> OffsetSpec.latest())));
+        starts = shared.topics().startOffsets(logs);
+        ends = await("read the offsets of queue " + fleet.queue(), latest.all());
+    }
+
+    static byte[] stateKey(int partition) {
+        return ("checkpoint/" + partition).getBytes(UTF_8);
+    }
+
+    /** From what the group has committed. */
+    Checkpoint restore(int partition) {
+        Optional<CommitNote> note = Optional.ofNullable(commits.get(TopicWatch.locate(fleet, Log.QUEUE, partition)))
+                .flatMap(CheckpointCodec::noteOf);
+        if (note.isEmpty()) {
+            return verify(
+                    partition,
+                    Checkpoints.startingAt(committed(Log.QUEUE, partition), committed(Log.READY, partition)));
+        }
+        if (note.get() instanceof CommitNote.Pointer pointer) {
+            return verify(partition, load(partition, pointer).orElseGet(() -> withoutDetail(partition, pointer)));
+        }
+        return verify(partition, ((CommitNote.Inline) note.get()).checkpoint());
+    }
+
+    /** The checkpoint, less whatever it says of a log that has been replaced or truncated. */
+    Checkpoint verify(int partition, Checkpoint checkpoint) {
+        Checkpoint verified = checkpoint;
+        for (Log log : Log.values()) {
+            TopicPartition where = TopicWatch.locate(fleet, log, partition);
+            Marks marks = log == Log.QUEUE
+                    ? checkpoint.summary().queue()
+                    : checkpoint.summary().ready();
+            OptionalLong restart = restartAt(where, topics.of(log), marks);
+            if (restart.isPresent()) {
+                LOG.warn(
+                        "{} is not the log that was read before: it was made again or truncated; resuming at offset {}",
+                        where,
+                        restart.getAsLong());
+                verified = Checkpoints.restart(verified, log, Checkpoints.from(topics.of(log), restart.getAsLong()));
+            }
+        }
+        return verified;
+    }
+
+    @Override
+    public void close() {
+        if (reader != null) {
+            reader.close();
+        }
+    }
+
+    private Marks committed(Log log, int partition) {
+        TopicPartition where = TopicWatch.locate(fleet, log, partition);
+        OffsetAndMetadata commit = commits.get(where);
+        return Checkpoints.from(topics.of(log), commit != null ? commit.offset() : requireNonNull(starts.get(where)));
+    }
+
+    private OptionalLong restartAt(TopicPartition where, long topic, Marks marks) {
+        long start = requireNonNull(starts.get(where));
+        ListOffsetsResultInfo end = requireNonNull(ends.get(where));
+        if (marks.topic() != topic) {
+            return OptionalLong.of(start);
+        }
+        if (marks.epoch() >= 0 && marks.epoch() < end.leaderEpoch().orElse(-1) && marks.high() > start) {
+            try {
+                // Given an epoch, the client asks the new leader where that epoch ended.
+                readerAt(where, new OffsetAndMetadata(marks.high(), Optional.of(marks.epoch()), ""))
+                        .position(where, TIMEOUT);
+            } catch (LogTruncationException e) {
+                OffsetAndMetadata diverged = e.divergentOffsets().get(where);
+                return OptionalLong.of(diverged == null ? start : Math.min(marks.base(), diverged.offset()));
+            }
+        }
+        return marks.high() > end.offset() ? OptionalLong.of(start) : OptionalLong.empty();
+    }
+
+    /** Compaction may have replaced the record with a later checkpoint, which is as true. */
+    private Optional<Checkpoint> load(int partition, CommitNote.Pointer pointer) {
+        if (shared.topics().describe(fleet.stateTopic()).isEmpty()) {
+            return Optional.empty();
+        }
+        TopicPartition state = new TopicPartition(fleet.stateTopic(), 0);
+        long end = requireNonNull(shared.topics().endOffsets(List.of(state)).get(state));
+        Consumer<byte[], byte[]> consumer = readerAt(state, new OffsetAndMetadata(pointer.stateOffset()));
+        long deadline = shared.clock().millis() + TIMEOUT.toMillis();
+        try {
+            while (consumer.position(state, TIMEOUT) < end) {
+                if (shared.clock().millis() > deadline) {
+                    throw new SluiceException("cannot read topic " + fleet.stateTopic() + ": timed out");
+                }
+                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
+                    if (Arrays.equals(record.key(), stateKey(partition)) && record.value() != null) {
+                        return CheckpointCodec.decode(new String(record.value(), UTF_8))
+                                .filter(CommitNote.Inline.class::isInstance)
+                                .map(note -> ((CommitNote.Inline) note).checkpoint());
+                    }
+                }
+            }
+        } catch (OffsetOutOfRangeException e) {
+            LOG.debug("topic {} no longer has offset {}", fleet.stateTopic(), pointer.stateOffset());
+        }
+        return Optional.empty();
+    }
+
+    private Checkpoint withoutDetail(int partition, CommitNote.Pointer pointer) {
+        LOG.warn(
+                "the checkpoint of {}-{} is gone from topic {}; finished tasks after the committed offset will run again",
+                fleet.queue(),
+                partition,
+                fleet.stateTopic());
+        Marks queue = pointer.summary().queue();
+        Marks ready = pointer.summary().ready();
+        return Checkpoints.startingAt(
+                Checkpoints.from(queue.topic(), queue.base()), Checkpoints.from(ready.topic(), ready.base()));
+    }
+
+    private Consumer<byte[], byte[]> readerAt(TopicPartition where, OffsetAndMetadata position) {
+        if (reader == null) {
+            reader = ClientSettings.restorer(shared.clients(), fleet);
+        }
+        reader.assign(List.of(where));
+        // The client can check an epoch only once it knows the partition's leader.
+        var unused = reader.partitionsFor(where.topic(), TIMEOUT);
+        reader.seek(where, position);
+        return reader;
+    }
+}

@@ -1,0 +1,248 @@
+package dev.sluice.consumer.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.text.Text;
+import dev.sluice.common.wire.Envelope;
+import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.TaskContext;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One run of a handler, and its cancellation. The monitor guards the thread, the callbacks and {@code ended}: an
+ * interrupt is sent only while the thread still belongs to this attempt.
+ */
+final class Attempt implements TaskContext {
+    private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
+
+    final Delivery delivery;
+    final long startedAt;
+    final boolean alone;
+    /** Whether it is among those sampled for the timers. */
+    final boolean timed;
+
+    private final int failures;
+    private final boolean condemned;
+
+    private @Nullable Thread thread = Thread.currentThread();
+    private @Nullable List<Consumer<CancelReason>> callbacks;
+    private @Nullable CompletableFuture<?> callbacksDone;
+    /** Set while an asynchronous handler's stage is pending. */
+    private @Nullable Runnable abandon;
+
+    private boolean ended;
+
+    private volatile @Nullable CancelReason cancellation;
+    private volatile long cancelledAt;
+    private volatile @Nullable Object result;
+
+    /** Made under the engine's lock, by the thread that will run it. */
+    Attempt(Delivery delivery, long startedAt, boolean timed) {
+        this.delivery = delivery;
+        this.startedAt = startedAt;
+        this.timed = timed;
+        this.failures = delivery.failures();
+        this.alone = delivery.alone();
+        this.condemned = delivery.condemned();
+    }
+
+    /** Calls the handler. Returns its stage if the work goes on elsewhere. */
+    @Nullable
+    CompletionStage<?> start() throws Exception {
+        Binding<?> binding = delivery.route.binding();
+        if (condemned) {
+            throw Unrunnable.condemned();
+        }
+        if (!delivery.knownFormat) {
+            throw Unrunnable.newerFormat(Objects.requireNonNullElse(header(TaskHeaders.VERSION), ""));
+        }
+        if (binding == null) {
+            throw Unrunnable.unhandled(type());
+        }
+        return binding.start(delivery.record, this);
+    }
+
+    /** Ends a blocking attempt, on its thread, and leaves that thread fit for the next task. */
+    void endHere() {
+        CompletableFuture<?> pending;
+        synchronized (this) {
+            ended = true;
+            thread = null;
+            pending = callbacksDone;
+        }
+        boolean unused = Thread.interrupted();
+        if (pending != null) {
+            pending.join();
+        }
+    }
+
+    /** Frees the thread. From now on, cancelling calls {@code abandon}; if that has happened already, this does. */
+    void detach(Runnable abandon) {
+        CompletableFuture<?> cancelled;
+        synchronized (this) {
+            thread = null;
+            this.abandon = abandon;
+            cancelled = callbacksDone;
+        }
+        boolean unused = Thread.interrupted();
+        if (cancelled != null) {
+            cancelled.join();
+            abandon.run();
+        }
+    }
+
+    /** Ends a detached attempt, unless it was cancelled: then its {@code abandon} ends it. */
+    synchronized boolean endElsewhere() {
+        ended = cancellation == null;
+        return ended;
+    }
+
+    /** Never blocks: the user's callbacks run on {@code executor}. Only the first call counts. */
+    synchronized void cancel(CancelReason reason, long now, Executor executor) {
+        if (ended || cancellation != null) {
+            return;
+        }
+        cancelledAt = now;
+        cancellation = reason;
+        List<Consumer<CancelReason>> toCall = callbacks == null ? List.of() : callbacks;
+        Runnable last = abandon;
+        callbacksDone = toCall.isEmpty() && last == null
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.runAsync(
+                        () -> {
+                            toCall.forEach(callback -> call(callback, reason));
+                            if (last != null) {
+                                last.run();
+                            }
+                        },
+                        executor);
+        if (thread != null) {
+            thread.interrupt();
+        }
+    }
+
+    /** When it was cancelled. Meaningless until then. */
+    long cancelledAt() {
+        return cancelledAt;
+    }
+
+    synchronized List<StackTraceElement> stack() {
+        return thread == null ? List.of() : List.of(thread.getStackTrace());
+    }
+
+    boolean isCondemned() {
+        return condemned;
+    }
+
+    boolean isFirstHere() {
+        return failures == 0;
+    }
+
+    @Nullable
+    Object result() {
+        return result;
+    }
+
+    @Override
+    public void result(@Nullable Object result) {
+        this.result = result;
+    }
+
+    @Override
+    public void onCancel(Consumer<CancelReason> callback) {
+        CancelReason already;
+        synchronized (this) {
+            already = cancellation;
+            if (already == null) {
+                if (callbacks == null) {
+                    callbacks = new ArrayList<>(1);
+                }
+                callbacks.add(callback);
+                return;
+            }
+        }
+        call(callback, already);
+    }
+
+    private void call(Consumer<CancelReason> callback, CancelReason reason) {
+        try {
+            callback.accept(reason);
+        } catch (RuntimeException | Error e) {
+            LOG.warn("a cancellation callback of task {} failed", this, e);
+        }
+    }
+
+    @Override
+    public Optional<CancelReason> cancellation() {
+        return Optional.ofNullable(cancellation);
+    }
+
+    @Override
+    public String id() {
+        return Envelope.idOf(delivery.record);
+    }
+
+    @Override
+    public String queue() {
+        return delivery.route.meters().queue();
+    }
+
+    @Override
+    public @Nullable String type() {
+        return header(TaskHeaders.TYPE);
+    }
+
+    @Override
+    public @Nullable String key() {
+        byte[] key = delivery.record.key();
+        return key == null ? null : new String(key, UTF_8);
+    }
+
+    @Override
+    public byte @Nullable [] keyBytes() {
+        byte[] key = delivery.record.key();
+        return key == null ? null : key.clone();
+    }
+
+    @Override
+    public int attempt() {
+        return (int) Math.min(Integer.MAX_VALUE, 1L + delivery.earlierAttempts() + failures);
+    }
+
+    @Override
+    public Instant publishedAt() {
+        return delivery.envelope().published();
+    }
+
+    @Override
+    public @Nullable String header(String name) {
+        return TaskHeaders.text(delivery.record.headers(), name);
+    }
+
+    @Override
+    public Headers headers() {
+        return new RecordHeaders(delivery.record.headers().toArray());
+    }
+
+    /** As logs name it. */
+    @Override
+    public String toString() {
+        String type = type();
+        return Text.line(Text.cap(
+                id() + " (" + queue() + (type == null ? "" : "/" + type) + ", attempt " + attempt() + ")", 600));
+    }
+}
