@@ -42,7 +42,10 @@ public final class Clients {
 
     /** An admin client that has reached the cluster, or a {@link SluiceException} within seconds. */
     public Admin connectAdmin() {
-        Map<String, Object> defaults = Map.of("default.api.timeout.ms", 30_000);
+        // Kafka refuses a limit for a whole call that is below the user's limit for one request.
+        Map<String, Object> defaults = kafka.settings().containsKey("request.timeout.ms")
+                ? Map.of()
+                : Map.of("default.api.timeout.ms", 30_000);
         Admin admin = create(() -> Admin.create(settings("admin", defaults, Map.of())));
         try {
             var options = new DescribeClusterOptions().timeoutMs((int) CONNECT_TIMEOUT.toMillis());

@@ -34,6 +34,9 @@ public final class TaskHeaders {
     /** The end of the year 9999: later instants do not survive arithmetic in milliseconds. */
     private static final long MAX_EPOCH_SECOND = 253_402_300_799L;
 
+    /** Leaves room to count on without overflow. */
+    private static final int MAX_COUNT = 999_999_998;
+
     private TaskHeaders() {}
 
     public static Header of(String name, Object value) {
@@ -51,7 +54,7 @@ public final class TaskHeaders {
     public static int count(Headers headers, String name) {
         String text = text(headers, name);
         try {
-            return text == null ? 0 : Math.max(0, Integer.parseInt(text));
+            return text == null ? 0 : Math.min(Math.max(0, Integer.parseInt(text)), MAX_COUNT);
         } catch (NumberFormatException e) {
             return 0;
         }
