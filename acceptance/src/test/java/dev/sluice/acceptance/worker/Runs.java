@@ -12,18 +12,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Records the successes of tasks from {@link TestQueue#sendNumbered}, across any number of workers. */
-final class Runs {
+public final class Runs {
     private record Success(String key, int number) {}
 
     private final List<Success> successes = new ArrayList<>();
     private final Set<String> runningKeys = ConcurrentHashMap.newKeySet();
     private final Set<String> overlaps = ConcurrentHashMap.newKeySet();
 
-    Handler<String> recording() {
+    public Handler<String> recording() {
         return recording((value, task) -> {});
     }
 
-    Handler<String> recording(Handler<String> work) {
+    public Handler<String> recording(Handler<String> work) {
         return (value, task) -> {
             String key = task.key() == null ? task.id() : task.key();
             if (!runningKeys.add(key)) {
@@ -38,11 +38,11 @@ final class Runs {
         };
     }
 
-    synchronized int count() {
+    public synchronized int count() {
         return successes.size();
     }
 
-    synchronized void assertEachOnceInKeyOrder(int tasks) {
+    public synchronized void assertEachOnceInKeyOrder(int tasks) {
         assertThat(overlaps).as("keys that ran twice at once").isEmpty();
         assertThat(successes.stream().mapToInt(Success::number).sorted().toArray())
                 .isEqualTo(IntStream.range(0, tasks).toArray());

@@ -35,21 +35,21 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.awaitility.core.ConditionFactory;
 
 /** A fresh queue of text tasks, written and read with plain Kafka clients. Closing it closes its workers. */
-final class TestQueue implements AutoCloseable {
-    static final RetryPolicy QUICKLY = RetryPolicy.defaults().backoff(Duration.ofMillis(5));
+public final class TestQueue implements AutoCloseable {
+    public static final RetryPolicy QUICKLY = RetryPolicy.defaults().backoff(Duration.ofMillis(5));
 
-    final KafkaConnection kafka;
-    final String name = "q-" + UUID.randomUUID().toString().substring(0, 8);
-    final Fleet fleet = Fleet.of(name);
-    final TaskType<String> text = TaskType.serde(name, null, Serdes.String());
-    final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
-    final Admin admin;
-    final Topics topics;
-    final SluiceAdmin sluice;
-    final Producer<byte[], byte[]> producer;
+    public final KafkaConnection kafka;
+    public final String name = "q-" + UUID.randomUUID().toString().substring(0, 8);
+    public final Fleet fleet = Fleet.of(name);
+    public final TaskType<String> text = TaskType.serde(name, null, Serdes.String());
+    public final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
+    public final Admin admin;
+    public final Topics topics;
+    public final SluiceAdmin sluice;
+    public final Producer<byte[], byte[]> producer;
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
 
-    TestQueue(KafkaConnection kafka, int partitions) {
+    public TestQueue(KafkaConnection kafka, int partitions) {
         this.kafka = kafka;
         Clients clients = new Clients(kafka);
         admin = clients.connectAdmin();
@@ -59,42 +59,42 @@ final class TestQueue implements AutoCloseable {
         producer = clients.producer("test", Map.of("batch.size", 128 << 10), Map.of());
     }
 
-    static ConditionFactory soon() {
+    public static ConditionFactory soon() {
         return await().atMost(Duration.ofSeconds(60)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
     }
 
-    static byte[] bytes(String text) {
+    public static byte[] bytes(String text) {
         return text == null ? null : text.getBytes(UTF_8);
     }
 
-    static String header(ConsumerRecord<byte[], byte[]> record, String name) {
+    public static String header(ConsumerRecord<byte[], byte[]> record, String name) {
         return TaskHeaders.text(record.headers(), name);
     }
 
-    static String value(ConsumerRecord<byte[], byte[]> record) {
+    public static String value(ConsumerRecord<byte[], byte[]> record) {
         return new String(record.value(), UTF_8);
     }
 
-    Worker.Builder worker() {
+    public Worker.Builder worker() {
         return Worker.builder(kafka).metrics(metrics).retry(QUICKLY);
     }
 
-    Worker start(Worker.Builder builder) {
+    public Worker start(Worker.Builder builder) {
         Worker worker = builder.start();
         workers.add(worker);
         return worker;
     }
 
-    void send(String key, String value) {
+    public void send(String key, String value) {
         send(List.of(new ProducerRecord<>(name, bytes(key), bytes(value))));
     }
 
-    void sendTo(int partition, String key, String value) {
+    public void sendTo(int partition, String key, String value) {
         send(List.of(new ProducerRecord<>(name, partition, bytes(key), bytes(value))));
     }
 
     /** Tasks whose values count from 0. */
-    void sendNumbered(int count, IntFunction<String> keyOf) {
+    public void sendNumbered(int count, IntFunction<String> keyOf) {
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             records.add(new ProducerRecord<>(name, bytes(keyOf.apply(i)), bytes(Integer.toString(i))));
@@ -102,26 +102,26 @@ final class TestQueue implements AutoCloseable {
         send(records);
     }
 
-    void send(List<ProducerRecord<byte[], byte[]>> records) {
+    public void send(List<ProducerRecord<byte[], byte[]>> records) {
         List<Future<RecordMetadata>> sent = records.stream().map(producer::send).toList();
         producer.flush();
         sent.forEach(TestQueue::get);
     }
 
-    void awaitEmpty() {
+    public void awaitEmpty() {
         soon().until(() -> sluice.isEmpty(fleet));
     }
 
-    OffsetAndMetadata committed(int partition) {
+    public OffsetAndMetadata committed(int partition) {
         return get(admin.listConsumerGroupOffsets(fleet.group()).partitionsToOffsetAndMetadata())
                 .get(new TopicPartition(name, partition));
     }
 
-    List<ConsumerRecord<byte[], byte[]>> deadLetters() {
+    public List<ConsumerRecord<byte[], byte[]>> deadLetters() {
         return read(fleet.deadLetterTopic());
     }
 
-    List<ConsumerRecord<byte[], byte[]>> read(String topic) {
+    public List<ConsumerRecord<byte[], byte[]>> read(String topic) {
         var partitions = Topics.partitionsOf(topics.describe(topic).orElseThrow());
         var ends = topics.endOffsets(partitions);
         List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
@@ -134,17 +134,17 @@ final class TestQueue implements AutoCloseable {
         return records;
     }
 
-    double gauge(String name) {
+    public double gauge(String name) {
         return metrics.get(name).gauges().stream().mapToDouble(Gauge::value).sum();
     }
 
-    double counter(String name, String... tags) {
+    public double counter(String name, String... tags) {
         return metrics.get(name).tags(tags).counters().stream()
                 .mapToDouble(Counter::count)
                 .sum();
     }
 
-    static <T> T get(Future<T> future) {
+    public static <T> T get(Future<T> future) {
         try {
             return future.get();
         } catch (Exception e) {
