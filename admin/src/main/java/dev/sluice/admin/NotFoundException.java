@@ -3,10 +3,13 @@ package dev.sluice.admin;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.text.Text;
+import java.util.Collection;
+import java.util.stream.Collectors;
 
 /** The queue, fleet or dead letter that was asked for does not exist. */
 public final class NotFoundException extends SluiceException {
     private static final long serialVersionUID = 1L;
+    private static final int NAMED_IDS = 5;
 
     private NotFoundException(String message) {
         super(message);
@@ -20,5 +23,13 @@ public final class NotFoundException extends SluiceException {
     public static NotFoundException fleet(Fleet fleet) {
         return new NotFoundException("queue " + Text.quote(fleet.queue()) + " has no fleet with group "
                 + Text.quote(fleet.group()) + "; \"sluice status " + fleet.queue() + "\" lists its fleets");
+    }
+
+    /** For one id or more. */
+    public static NotFoundException deadLetters(Fleet fleet, Collection<String> ids) {
+        String named = ids.stream().limit(NAMED_IDS).map(Text::quote).collect(Collectors.joining(", "));
+        String rest = ids.size() > NAMED_IDS ? " or " + (ids.size() - NAMED_IDS) + " more" : "";
+        return new NotFoundException("no unresolved dead letter of queue " + Text.quote(fleet.queue()) + " matches id "
+                + named + rest + "; \"sluice dlq list " + fleet.queue() + " --all\" lists them");
     }
 }

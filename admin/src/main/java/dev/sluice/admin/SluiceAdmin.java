@@ -1,6 +1,7 @@
 package dev.sluice.admin;
 
 import dev.sluice.admin.deadletter.DeadLetterCounter;
+import dev.sluice.admin.deadletter.DeadLetterStore;
 import dev.sluice.admin.status.FleetFinder;
 import dev.sluice.admin.status.StatusReader;
 import dev.sluice.common.Fleet;
@@ -71,6 +72,11 @@ public final class SluiceAdmin implements AutoCloseable {
      */
     public boolean isEmpty(Fleet fleet) {
         return status.isEmpty(fleet);
+    }
+
+    /** A view of the fleet's dead letters, which works until this is closed. */
+    public DeadLetters deadLetters(Fleet fleet) {
+        return new DeadLetters(new DeadLetterStore(clients, admin, fleet));
     }
 
     @Override

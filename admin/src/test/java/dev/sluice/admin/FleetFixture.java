@@ -109,6 +109,13 @@ final class FleetFixture implements AutoCloseable {
                         .all());
     }
 
+    /** Of the unresolved dead letters, oldest first. */
+    List<String> ids(DeadLetterFilter filter) {
+        List<String> ids = new ArrayList<>();
+        admin.deadLetters(fleet).forEach(filter, letter -> ids.add(letter.id()));
+        return ids;
+    }
+
     List<ConsumerRecord<byte[], byte[]>> readAll(String topic) {
         List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
         try (Consumer<byte[], byte[]> consumer = clients.consumer("test", Map.of("fetch.max.wait.ms", 10), Map.of())) {

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.cli.broker.BrokerCommand;
 import dev.sluice.cli.create.CreateCommand;
+import dev.sluice.cli.dlq.DlqCommand;
 import dev.sluice.cli.publish.PublishCommand;
 import dev.sluice.cli.shell.Terminal;
+import dev.sluice.cli.status.StatusCommand;
 import dev.sluice.common.text.Durations;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -28,6 +30,8 @@ import picocli.CommandLine.TypeConversionException;
             BrokerCommand.class,
             CreateCommand.class,
             PublishCommand.class,
+            StatusCommand.class,
+            DlqCommand.class,
         })
 public final class Main {
     @Option(

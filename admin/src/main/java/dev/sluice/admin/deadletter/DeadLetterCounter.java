@@ -72,9 +72,7 @@ public final class DeadLetterCounter {
             try (LogReader reader = new LogReader(clients, fleet.deadLetterTopic())) {
                 List<Span> spans = unread(snapshot.stable(reader));
                 reader.start(spans, resolutions.resolved()::nextOut);
-                for (var record = reader.next(); record != null; record = reader.next()) {
-                    tally.deaths().add(Deaths.idOf(record));
-                }
+                reader.forEach(record -> tally.deaths().add(Deaths.idOf(record)));
                 spans.forEach(span -> tally.readTo().put(span.partition(), Math.max(span.from(), span.to())));
             }
         }

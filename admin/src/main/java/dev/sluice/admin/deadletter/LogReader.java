@@ -110,6 +110,12 @@ final class LogReader implements AutoCloseable {
         return oldest == null ? null : oldest.fetched.remove();
     }
 
+    void forEach(java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        for (var record = next(); record != null; record = next()) {
+            action.accept(record);
+        }
+    }
+
     @Override
     public void close() {
         consumer.close();

@@ -29,9 +29,7 @@ final class StateReader implements AutoCloseable {
             return;
         }
         log.start(List.of(new Span(PARTITION, resolutions.position(), end)), Wanted.ALL);
-        for (var record = log.next(); record != null; record = log.next()) {
-            resolutions.apply(record);
-        }
+        log.forEach(resolutions::apply);
         resolutions.advanceTo(end);
     }
 

@@ -25,9 +25,9 @@ public final class Output {
         raw(Text.line(text));
     }
 
-    /** A record, map or Jackson tree as one line of JSON. */
+    /** A record, map or Jackson tree as one line of JSON, with the control characters that JSON allows escaped too. */
     public void json(Object value) {
-        raw(Json.MAPPER.writeValueAsString(value));
+        line(Json.MAPPER.writeValueAsString(value));
     }
 
     /** One line exactly as given, for text that is already encoded. */

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -15,7 +16,6 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -83,8 +83,8 @@ public final class Clients {
         return create(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
     }
 
-    /** Waits for an admin call. A failure reads "cannot {@code action}: ..." and has Kafka's error as its cause. */
-    public static <T> T await(String action, KafkaFuture<T> future) {
+    /** Waits for a call to Kafka. A failure reads "cannot {@code action}: ..." and has Kafka's error as its cause. */
+    public static <T> T await(String action, Future<T> future) {
         try {
             return future.get();
         } catch (ExecutionException e) {

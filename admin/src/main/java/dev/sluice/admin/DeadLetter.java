@@ -1,0 +1,90 @@
+package dev.sluice.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.admin.deadletter.ErrorKind;
+import dev.sluice.common.DeadReason;
+import dev.sluice.common.wire.Envelope;
+import dev.sluice.common.wire.TaskHeaders;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task that could not succeed. Each part is decoded when it is asked for. A record that another program wrote to
+ * the dead-letter topic is a dead letter too, with no reason and an empty error.
+ */
+public final class DeadLetter {
+    private final ConsumerRecord<byte[], byte[]> record;
+
+    /** Of a record in a dead-letter topic. */
+    public DeadLetter(ConsumerRecord<byte[], byte[]> record) {
+        this.record = record;
+    }
+
+    /** The task's id. Two tasks can share one that their publisher chose. */
+    public String id() {
+        return Envelope.idOf(record);
+    }
+
+    /** Its {@code partition:offset} in the dead-letter topic, which no other dead letter has. */
+    public String position() {
+        return record.partition() + ":" + record.offset();
+    }
+
+    public @Nullable String type() {
+        return header(TaskHeaders.TYPE);
+    }
+
+    public byte @Nullable [] key() {
+        return record.key();
+    }
+
+    /** As it was published. */
+    public byte @Nullable [] payload() {
+        return record.value();
+    }
+
+    /** The publisher's own headers, in order. */
+    public List<Header> headers() {
+        return Arrays.stream(record.headers().toArray())
+                .filter(header -> !header.key().startsWith(TaskHeaders.PREFIX))
+                .toList();
+    }
+
+    /** The {@link DeadReason#label} of why it died. */
+    public @Nullable String reason() {
+        return header(TaskHeaders.REASON);
+    }
+
+    public String error() {
+        return requireNonNullElse(header(TaskHeaders.ERROR), "");
+    }
+
+    /** Empty if there is none. */
+    public String stack() {
+        return requireNonNullElse(header(TaskHeaders.STACK), "");
+    }
+
+    /** The {@link ErrorGroup#id} that it is summarised under. */
+    public String errorGroup() {
+        return ErrorKind.of(this).id();
+    }
+
+    public Instant died() {
+        Instant died = TaskHeaders.instant(record.headers(), TaskHeaders.DIED);
+        return died != null ? died : Instant.ofEpochMilli(Math.max(0, record.timestamp()));
+    }
+
+    /** Its origin, attempts, redrives and history of failures. */
+    public Envelope envelope() {
+        return Envelope.ofForwarded(record);
+    }
+
+    private @Nullable String header(String name) {
+        return TaskHeaders.text(record.headers(), name);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.sluice.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.DeadReason;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Which dead letters to read or act on. Immutable: start from {@link #all} or {@link #ids}, and narrow it. */
+public final class DeadLetterFilter {
+    private final Set<String> ids;
+    private final Predicate<DeadLetter> test;
+
+    private DeadLetterFilter(Set<String> ids, Predicate<DeadLetter> test) {
+        this.ids = ids;
+        this.test = test;
+    }
+
+    public static DeadLetterFilter all() {
+        return new DeadLetterFilter(Set.of(), letter -> true);
+    }
+
+    /** Those with any of these ids. With no id, none. */
+    public static DeadLetterFilter ids(Collection<String> ids) {
+        Set<String> wanted = Collections.unmodifiableSet(new LinkedHashSet<>(ids));
+        return new DeadLetterFilter(wanted, letter -> wanted.contains(letter.id()));
+    }
+
+    public DeadLetterFilter type(String type) {
+        return and(letter -> type.equals(letter.type()));
+    }
+
+    public DeadLetterFilter reason(DeadReason reason) {
+        String label = reason.label();
+        return and(letter -> label.equals(letter.reason()));
+    }
+
+    /** Those in the summary's row with this {@link ErrorGroup#id}. */
+    public DeadLetterFilter errorGroup(String id) {
+        return and(letter -> id.equals(letter.errorGroup()));
+    }
+
+    /** Those whose error has this text in it, in either case. Empty text is refused, as it would match them all. */
+    public DeadLetterFilter errorContains(String text) {
+        if (text.isBlank()) {
+            throw new IllegalArgumentException("the error text to look for is blank, and would match every error");
+        }
+        String lower = text.toLowerCase(Locale.ROOT);
+        return and(letter -> letter.error().toLowerCase(Locale.ROOT).contains(lower));
+    }
+
+    public DeadLetterFilter key(String key) {
+        byte[] bytes = key.getBytes(UTF_8);
+        return and(letter -> Arrays.equals(bytes, letter.key()));
+    }
+
+    /** Those that died at this time or later. */
+    public DeadLetterFilter since(Instant time) {
+        return and(letter -> !letter.died().isBefore(time));
+    }
+
+    /** Those that died before this time. */
+    public DeadLetterFilter until(Instant time) {
+        return and(letter -> letter.died().isBefore(time));
+    }
+
+    /** The one at this {@link DeadLetter#position}. */
+    public DeadLetterFilter position(String position) {
+        return and(letter -> position.equals(letter.position()));
+    }
+
+    public boolean matches(DeadLetter letter) {
+        return test.test(letter);
+    }
+
+    /** The ids that were asked for by name, if any. */
+    public Set<String> namedIds() {
+        return ids;
+    }
+
+    private DeadLetterFilter and(Predicate<DeadLetter> more) {
+        return new DeadLetterFilter(ids, test.and(more));
+    }
+}

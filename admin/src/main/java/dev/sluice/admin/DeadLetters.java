@@ -1,0 +1,52 @@
+package dev.sluice.admin;
+
+import dev.sluice.admin.deadletter.DeadLetterStore;
+import java.util.function.Consumer;
+
+/**
+ * A fleet's unresolved dead letters. Thread-safe. Each call reads those that were there when it began, and throws
+ * {@link NotFoundException} if there is no such queue or fleet.
+ */
+public final class DeadLetters {
+    private final DeadLetterStore store;
+
+    DeadLetters(DeadLetterStore store) {
+        this.store = store;
+    }
+
+    /** Passes each match to {@code action} on the calling thread, oldest first, and keeps none. */
+    public void forEach(DeadLetterFilter filter, Consumer<DeadLetter> action) {
+        store.forEach(filter, action);
+    }
+
+    /**
+     * The same for only the newest {@code limit} matches.
+     *
+     * @return how many match in all
+     */
+    public long forNewest(DeadLetterFilter filter, int limit, Consumer<DeadLetter> action) {
+        checkLimit(limit);
+        return store.forNewest(filter, limit, action);
+    }
+
+    public DeadLetterSummary summary(DeadLetterFilter filter) {
+        return select(filter).summary();
+    }
+
+    /** Picks every match for a redrive or discard. It changes nothing, so it is also the dry run. */
+    public Selection select(DeadLetterFilter filter) {
+        return select(filter, Long.MAX_VALUE);
+    }
+
+    /** Picks the oldest {@code limit} matches. */
+    public Selection select(DeadLetterFilter filter, long limit) {
+        checkLimit(limit);
+        return new Selection(store, store.plan(filter, limit));
+    }
+
+    private static void checkLimit(long limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("limit must be at least 1, but was " + limit);
+        }
+    }
+}

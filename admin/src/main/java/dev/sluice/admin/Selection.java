@@ -1,0 +1,72 @@
+package dev.sluice.admin;
+
+import dev.sluice.admin.deadletter.DeadLetterStore;
+import dev.sluice.admin.deadletter.Plan;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * A fixed set of dead letters to preview, and then redrive or discard. Later deaths are never part of it, nor is a
+ * redriven task that dies again. Thread-safe, and it holds no connection.
+ *
+ * <p>An action works oldest first, in batches of at most 250. If it is killed, nothing is lost, and running it again
+ * repeats one batch at most. Actions that run at once, in any processes, share out what they have in common.
+ */
+public final class Selection {
+    private final DeadLetterStore store;
+    private final Plan plan;
+
+    /**
+     * How an action runs.
+     *
+     * @param perSecond the most dead letters to resolve in a second
+     * @param listener called on the acting thread after each batch; if it throws, the action ends there cleanly
+     */
+    public record Pace(double perSecond, Consumer<Progress> listener) {
+        public static final Pace UNLIMITED = new Pace(Double.POSITIVE_INFINITY, progress -> {});
+
+        public Pace {
+            if (Double.isNaN(perSecond) || perSecond <= 0) {
+                throw new IllegalArgumentException("rate must be above 0, but was " + perSecond);
+            }
+        }
+    }
+
+    Selection(DeadLetterStore store, Plan plan) {
+        this.store = store;
+        this.plan = plan;
+    }
+
+    /** What was selected. */
+    public DeadLetterSummary summary() {
+        return plan.summary();
+    }
+
+    /** The ids that the filter named and no dead letter matched. */
+    public Set<String> missingIds() {
+        return plan.missingIds();
+    }
+
+    /** Gives the tasks back to the fleet with their ids and a fresh set of attempts. */
+    public Progress redrive(Pace pace) {
+        return store.redrive(plan, null, pace);
+    }
+
+    /**
+     * Redrives the one selected task with a corrected payload.
+     *
+     * @throws IllegalArgumentException unless exactly one is selected, or if a JSON payload would no longer be JSON
+     */
+    public Progress redriveWith(byte[] payload) {
+        if (summary().total() != 1) {
+            throw new IllegalArgumentException("a corrected payload is for exactly one dead letter, but "
+                    + summary().total() + " match; name one by its id, or by its position if ids repeat");
+        }
+        return store.redrive(plan, payload, Pace.UNLIMITED);
+    }
+
+    /** Gives the tasks up for good. */
+    public Progress discard(Pace pace) {
+        return store.discard(plan, pace);
+    }
+}

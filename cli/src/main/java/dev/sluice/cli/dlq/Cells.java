@@ -1,0 +1,35 @@
+package dev.sluice.cli.dlq;
+
+import dev.sluice.common.text.Durations;
+import dev.sluice.common.text.Payloads;
+import dev.sluice.common.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Parts of dead letters as people read them. */
+final class Cells {
+    static final int NAME_WIDTH = 32;
+    static final int ERROR_WIDTH = 100;
+
+    private Cells() {}
+
+    static String count(long letters) {
+        return String.format(Locale.ROOT, "%,d dead letter%s", letters, letters == 1 ? "" : "s");
+    }
+
+    static String ago(Instant time) {
+        Duration age = Duration.between(time, Instant.now());
+        return age.toSeconds() < 1 ? "now" : Durations.format(age) + " ago";
+    }
+
+    static String text(byte[] bytes) {
+        return Payloads.text(bytes).orElseGet(() -> "base64:" + Rows.base64(bytes));
+    }
+
+    /** Null, which a table shows as a dash, if there is no text. */
+    static @Nullable String cut(@Nullable String text, int width) {
+        return text == null || text.isEmpty() ? null : Text.cap(text, width);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.cli.dlq;
+
+import dev.sluice.admin.DeadLetter;
+import dev.sluice.admin.ErrorGroup;
+import dev.sluice.common.text.Payloads;
+import dev.sluice.common.wire.Envelope;
+import dev.sluice.common.wire.FailedAttempt;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.util.RawValue;
+
+/** Dead letters as JSON. */
+final class Rows {
+    private Rows() {}
+
+    static Map<String, @Nullable Object> brief(DeadLetter letter) {
+        Envelope envelope = letter.envelope();
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        row.put("id", envelope.id());
+        row.put("type", letter.type());
+        putBytes(row, "key", letter.key());
+        row.put("reason", letter.reason());
+        row.put("attempts", envelope.attempts());
+        row.put("redrives", envelope.redrives());
+        row.put("error", letter.error());
+        row.put("errorGroup", letter.errorGroup());
+        row.put("died", letter.died().toString());
+        row.put("position", letter.position());
+        return row;
+    }
+
+    /** All there is to know, in the form that {@code publish} takes back. */
+    static Map<String, @Nullable Object> whole(DeadLetter letter) {
+        Envelope envelope = letter.envelope();
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        row.put("sluice", 1);
+        row.putAll(brief(letter));
+        row.put("origin", envelope.origin().toString());
+        row.put("published", envelope.published().toString());
+        row.put("history", envelope.history().stream().map(Rows::of).toList());
+        row.put("stack", letter.stack());
+        row.put("headers", letter.headers().stream().map(Rows::of).toList());
+        byte[] payload = Optional.ofNullable(letter.payload()).orElse(new byte[0]);
+        Payloads.jsonLine(payload)
+                .ifPresentOrElse(
+                        json -> row.put("payload", new RawValue(json)),
+                        () -> row.put("payloadBase64", base64(payload)));
+        return row;
+    }
+
+    static Map<String, @Nullable Object> of(ErrorGroup group) {
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        row.put("errorGroup", group.id());
+        row.put("count", group.count());
+        row.put("type", group.type());
+        row.put("reason", group.reason());
+        row.put("error", group.pattern());
+        row.put("firstSeen", group.firstSeen().toString());
+        row.put("lastSeen", group.lastSeen().toString());
+        row.put("exampleId", group.exampleId());
+        row.put("exampleError", group.exampleError());
+        return row;
+    }
+
+    static String base64(byte[] bytes) {
+        return Base64.getEncoder().encodeToString(bytes);
+    }
+
+    private static Map<String, Object> of(FailedAttempt failure) {
+        Map<String, Object> row = new LinkedHashMap<>();
+        row.put("attempt", failure.attempt());
+        row.put("at", failure.at().toString());
+        row.put("error", failure.error());
+        return row;
+    }
+
+    private static Map<String, @Nullable Object> of(Header header) {
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        row.put("name", header.key());
+        putBytes(row, "value", header.value());
+        return row;
+    }
+
+    /** The field itself is always there, so that every row has the same basic shape. */
+    private static void putBytes(Map<String, @Nullable Object> row, String field, byte @Nullable [] bytes) {
+        String text = bytes == null ? null : Payloads.text(bytes).orElse(null);
+        row.put(field, text);
+        if (bytes != null && text == null) {
+            row.put(field + "Base64", base64(bytes));
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.cli.dlq;
+
+import dev.sluice.admin.DeadLetter;
+import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.text.Text;
+import dev.sluice.common.wire.Envelope;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "show", description = "Show dead letters in full: payload, headers, attempts, stack and origin.")
+final class ShowCommand implements Runnable {
+    private static final int MAX_CHARS = 16_000;
+    private static final int LABEL_WIDTH = 13;
+
+    @Mixin
+    private Target target;
+
+    private final Terminal terminal;
+    private long shown;
+
+    ShowCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void run() {
+        target.requireChoice("show");
+        target.failIfAny(target.forEach(this::show));
+        if (shown == 0) {
+            terminal.note(target.noneFound());
+        }
+    }
+
+    private void show(DeadLetter letter) {
+        if (target.json()) {
+            terminal.out().json(Rows.whole(letter));
+        } else {
+            if (shown > 0) {
+                terminal.out().line("");
+            }
+            describe(letter);
+        }
+        shown++;
+    }
+
+    private void describe(DeadLetter letter) {
+        Envelope envelope = letter.envelope();
+        field("Id", envelope.id());
+        field("Type", letter.type());
+        field("Key", text(letter.key()));
+        field("Reason", letter.reason());
+        field("Attempts", Integer.toString(envelope.attempts()));
+        field("Redrives", Integer.toString(envelope.redrives()));
+        field("Published", envelope.published() + " (" + Cells.ago(envelope.published()) + ")");
+        field("Died", letter.died() + " (" + Cells.ago(letter.died()) + ")");
+        field("Origin", envelope.origin().toString());
+        field("Position", letter.position());
+        field("Error group", letter.errorGroup());
+        field("Error", letter.error());
+        lines(
+                "History",
+                envelope.history().stream()
+                        .map(failure -> "#" + failure.attempt() + "  " + failure.at() + "  " + failure.error())
+                        .toList());
+        lines(
+                "Headers",
+                letter.headers().stream()
+                        .map(header -> Text.cap(header.key() + ": " + text(header.value()), MAX_CHARS))
+                        .toList());
+        field("Payload", text(letter.payload()));
+        field("Stack", letter.stack());
+    }
+
+    private static @Nullable String text(byte @Nullable [] bytes) {
+        return bytes == null ? null : Cells.text(bytes);
+    }
+
+    private void field(String label, @Nullable String value) {
+        String text = value == null ? "" : value;
+        lines(label, Text.cap(text, MAX_CHARS).replace("\t", "    ").lines().toList());
+        if (text.length() > MAX_CHARS) {
+            lines("", List.of("(cut short; --json has all of it)"));
+        }
+    }
+
+    /** Every line is indented, so that a payload cannot pass itself off as a field. */
+    private void lines(String label, List<String> lines) {
+        String margin = label;
+        for (String line : lines.isEmpty() ? List.of("-") : lines) {
+            terminal.out().line(margin + " ".repeat(LABEL_WIDTH - margin.length()) + line);
+            margin = "";
+        }
+    }
+}

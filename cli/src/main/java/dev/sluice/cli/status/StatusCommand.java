@@ -1,0 +1,127 @@
+package dev.sluice.cli.status;
+
+import dev.sluice.admin.FleetStatus;
+import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.cli.shell.KafkaOptions;
+import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.text.Durations;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "status", description = "Show what is ready, running, retrying, delayed and dead.")
+public final class StatusCommand implements Callable<Integer> {
+    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
+    private static final String CLEAR_SCREEN = "\033[H\033[J";
+
+    @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Also shows its partitions. Default: every queue.")
+    private @Nullable String queue;
+
+    @Option(names = "--group", paramLabel = "G", description = "Only this fleet.")
+    private @Nullable String group;
+
+    @Option(names = "--watch", description = "Keep showing it, with throughput and time to drain.")
+    private boolean watch;
+
+    @Option(names = "--interval", paramLabel = "D", description = "The pause between views with --watch. Default: 1s.")
+    private Duration interval = Duration.ofSeconds(1);
+
+    @Option(names = "--json", description = "One JSON object a line for each fleet.")
+    private boolean json;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    private final Terminal terminal;
+
+    StatusCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (queue != null) {
+            Fleet.checkQueueName(queue);
+        }
+        if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
+            throw new IllegalArgumentException("--interval must be at least " + Durations.format(SHORTEST_INTERVAL)
+                    + ", but was " + Durations.format(interval));
+        }
+        try (SluiceAdmin admin = SluiceAdmin.connect(kafka.connection())) {
+            if (watch) {
+                watch(admin);
+            } else {
+                print(read(admin), null);
+            }
+        }
+        return ExitCode.OK;
+    }
+
+    private void watch(SluiceAdmin admin) throws InterruptedException {
+        CountDownLatch stop = new CountDownLatch(1);
+        terminal.signals().onStop(stop::countDown);
+        Trends trends = new Trends();
+        print(read(admin), trends);
+        while (!stop.await(interval.toMillis(), TimeUnit.MILLISECONDS)) {
+            List<FleetStatus> statuses;
+            try {
+                statuses = read(admin);
+            } catch (SluiceException e) {
+                terminal.note("sluice: " + e.getMessage() + "; trying again");
+                continue;
+            }
+            print(statuses, trends);
+        }
+    }
+
+    private List<FleetStatus> read(SluiceAdmin admin) {
+        return fleets(admin).stream().map(admin::status).toList();
+    }
+
+    private List<Fleet> fleets(SluiceAdmin admin) {
+        if (queue != null && group != null) {
+            return List.of(new Fleet(queue, group));
+        }
+        List<Fleet> found = admin.fleets().stream()
+                .filter(fleet -> queue == null || fleet.queue().equals(queue))
+                .filter(fleet -> group == null || fleet.group().equals(group))
+                .toList();
+        // Any topic can be a queue, even one that Sluice has not touched yet.
+        return found.isEmpty() && queue != null ? List.of(Fleet.of(queue)) : found;
+    }
+
+    private void print(List<FleetStatus> statuses, @Nullable Trends trends) {
+        if (trends != null) {
+            trends.record(statuses);
+            if (!json) {
+                terminal.out().raw(terminal.isInteractive() ? CLEAR_SCREEN : "");
+                terminal.out().flush();
+            }
+        }
+        StatusView view = new StatusView(terminal.out(), trends);
+        if (statuses.isEmpty()) {
+            terminal.note(
+                    group == null
+                            ? "there is no queue yet; \"sluice create QUEUE\" makes one"
+                            : "no queue has a fleet with group " + group);
+        } else if (json) {
+            statuses.forEach(view::json);
+        } else {
+            view.fleets(statuses);
+            if (queue != null) {
+                statuses.forEach(status -> view.partitions(status, statuses.size() > 1));
+            }
+        }
+        terminal.out().flush();
+    }
+}
