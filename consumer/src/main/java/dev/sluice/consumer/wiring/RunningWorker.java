@@ -47,6 +47,7 @@ public final class RunningWorker implements Worker, Supervisor {
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
     private @Nullable Watchdog watchdog;
+    private volatile boolean draining;
     // Two plain fields, because they must be settable with no memory left.
     private volatile @Nullable String stopReason;
     private volatile @Nullable Throwable abortCause;
@@ -79,7 +80,7 @@ public final class RunningWorker implements Worker, Supervisor {
         }
         boolean live = failure == null && !stopped.isDone() && !(watchdog != null && watchdog.isHopeless());
         boolean ready = live
-                && stopping.getCount() > 0
+                && !draining
                 && current.isEmpty()
                 && links.stream().allMatch(QueueLink::hasJoined);
         var partitions =
@@ -166,6 +167,7 @@ public final class RunningWorker implements Worker, Supervisor {
         try {
             stopping.await();
             links.forEach(QueueLink::drain);
+            draining = true;
             for (QueueLink link : links) {
                 link.awaitDrained();
             }

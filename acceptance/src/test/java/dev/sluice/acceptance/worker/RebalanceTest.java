@@ -1,0 +1,172 @@
+package dev.sluice.acceptance.worker;
+
+import static dev.sluice.acceptance.worker.TestQueue.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.Handler;
+import dev.sluice.consumer.Verdict;
+import dev.sluice.consumer.Worker;
+import dev.sluice.testkit.KafkaExtension;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(KafkaExtension.class)
+class RebalanceTest {
+    @Test
+    void workersComingAndGoingWhilePausedRepeatNothingAndKeepOrder(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 6)) {
+            queue.sendNumbered(20_000, i -> "k" + i % 300);
+            var runs = new Runs();
+            var slow = new AtomicBoolean(true);
+            Handler<String> handler = runs.recording((value, task) -> {
+                if (value.endsWith("13") && task.attempt() < 3) {
+                    throw Verdict.retry("again");
+                }
+                if (slow.get()) {
+                    Thread.sleep(30);
+                }
+            });
+            Worker leaving = queue.start(small(kafka).handle(queue.text, handler));
+            soon().until(() -> runs.count() > 0);
+            for (int round = 0; round < 2; round++) {
+                Worker joining = queue.start(small(kafka).handle(queue.text, handler));
+                soon().until(() -> joining.health().busySlots() > 0);
+                leaving.close();
+                leaving = joining;
+            }
+            slow.set(false);
+            queue.awaitEmpty();
+
+            runs.assertEachOnceInKeyOrder(20_000);
+        }
+    }
+
+    @Test
+    void aStopFinishesWhatRunsAndLeavesWhatWasFetchedForTheNextOwner(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 2)) {
+            queue.sendNumbered(100, i -> "k" + i);
+            var runs = new Runs();
+            var gate = new CountDownLatch(1);
+            Worker first = queue.start(
+                    queue.worker().concurrency(3).handle(queue.text, runs.recording((value, task) -> gate.await())));
+            soon().until(() -> first.health().busySlots() == 3
+                    && first.health().bufferedTasks() == 100
+                    && first.health().ready());
+
+            var closing = CompletableFuture.runAsync(first::close);
+            soon().until(() -> !first.health().ready());
+            gate.countDown();
+            closing.join();
+            assertThat(runs.count()).isEqualTo(3);
+
+            queue.start(queue.worker().handle(queue.text, runs.recording()));
+            queue.awaitEmpty();
+            runs.assertEachOnceInKeyOrder(100);
+        }
+    }
+
+    @Test
+    void aTaskThatOutlastsTheDrainIsCancelledAndSpendsNoAttempt(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 1)) {
+            queue.send("k", "0");
+            var reason = new CompletableFuture<CancelReason>();
+            Worker first = queue.start(queue.worker()
+                    .drainTimeout(Duration.ofMillis(50))
+                    .handle(queue.text, (value, task) -> {
+                        task.onCancel(reason::complete);
+                        try {
+                            new CountDownLatch(1).await();
+                        } catch (InterruptedException e) {
+                            // Returning from here must not count as success.
+                            Thread.currentThread().interrupt();
+                        }
+                    }));
+            soon().until(() -> first.health().busySlots() == 1);
+            first.close();
+
+            Queue<Integer> attempts = new ConcurrentLinkedQueue<>();
+            queue.start(queue.worker().handle(queue.text, (value, task) -> attempts.add(task.attempt())));
+            queue.awaitEmpty();
+            assertThat(reason).isCompletedWithValue(CancelReason.SHUTDOWN);
+            assertThat(attempts).containsExactly(1);
+        }
+    }
+
+    @Test
+    void aHandlerThatFinishesAfterRevocationLeavesTheNewOwnersCommitAlone(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 2)) {
+            queue.sendTo(0, "a", "0");
+            queue.sendTo(1, "b", "1");
+            var gate = new Semaphore(0);
+            Worker old = queue.start(queue.worker()
+                    .drainTimeout(Duration.ZERO)
+                    .handle(queue.text, (value, task) -> gate.acquireUninterruptibly()));
+            soon().until(() -> old.health().busySlots() == 2);
+            Worker heir = queue.start(Worker.builder(kafka).handle(queue.text, (value, task) -> {
+                throw Verdict.retryAfter(Duration.ofHours(1), "later");
+            }));
+            soon().until(() -> queue.sluice.status(queue.fleet).retrying() == 1);
+            int moved = heir.health().partitions().get(0).partition();
+
+            gate.release(2);
+            soon().until(() ->
+                    queue.committed(1 - moved).offset() == 1 && old.health().busySlots() == 0);
+            assertThat(queue.committed(moved).offset()).isZero();
+            assertThat(queue.sluice.status(queue.fleet).retrying()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aHandlerSlowerThanTheMaxPollIntervalKeepsItsPartition(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 1)) {
+            queue.sendNumbered(100, i -> "k");
+            var runs = new Runs();
+            queue.start(Worker.builder(kafka.with("max.poll.interval.ms", 3_000))
+                    .metrics(queue.metrics)
+                    .buffer(16, 1 << 20)
+                    .handle(queue.text, runs.recording((value, task) -> Thread.sleep(value.equals("0") ? 5_000 : 0))));
+            queue.awaitEmpty();
+
+            runs.assertEachOnceInKeyOrder(100);
+            assertThat(queue.counter("sluice.tasks", "outcome", "interrupted")).isZero();
+        }
+    }
+
+    @Test
+    void theFirstRecordsOfAddedPartitionsRunAndCanRetry(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 1)) {
+            var runs = new Runs();
+            Worker worker = queue.start(queue.worker().handle(queue.text, runs.recording((value, task) -> {
+                if (task.attempt() == 1) {
+                    throw Verdict.retryAfter(Duration.ofSeconds(2), "through the ready topic");
+                }
+            })));
+            soon().until(() -> worker.health().partitions().size() == 1);
+            TestQueue.get(queue.admin
+                    .createPartitions(Map.of(queue.name, NewPartitions.increaseTo(3)))
+                    .all());
+            for (int partition : List.of(0, 1, 2)) {
+                queue.sendTo(partition, null, Integer.toString(partition));
+            }
+            soon().until(() -> runs.count() == 3);
+
+            runs.assertEachOnceInKeyOrder(3);
+        }
+    }
+
+    private static Worker.Builder small(KafkaConnection kafka) {
+        return Worker.builder(kafka).concurrency(8).buffer(400, 1 << 20).retry(TestQueue.QUICKLY);
+    }
+}
