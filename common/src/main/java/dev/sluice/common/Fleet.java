@@ -64,9 +64,14 @@ public record Fleet(String queue, String group) {
         return prefix(queue, group) + ".ready";
     }
 
-    /** Compacted: checkpoints too large for commit metadata, and which dead letters are resolved. */
+    /** Compacted: large checkpoints, which dead letters are resolved, pauses, cancellations and rate shares. */
     public String stateTopic() {
         return prefix(queue, group) + ".state";
+    }
+
+    /** Reports on tracked tasks. */
+    public String statusTopic() {
+        return prefix(queue, group) + ".status";
     }
 
     /** The consumer group that moves tasks along {@link #delayTopic}. */

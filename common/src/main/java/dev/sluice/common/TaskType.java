@@ -1,15 +1,14 @@
 package dev.sluice.common;
 
 import dev.sluice.common.text.Text;
+import dev.sluice.common.wire.DefaultJson;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ObjectMapper;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A kind of task: its queue, its name and how its payload is written. Publishers and workers share one constant.
@@ -38,12 +37,12 @@ public final class TaskType<T> {
 
     /** JSON payloads. Unknown fields are ignored, so a publisher can add one before its workers know it. */
     public static <T> TaskType<T> json(String queue, @Nullable String name, Class<T> payload) {
-        return json(queue, name, payload, DefaultMapper.INSTANCE);
+        return json(queue, name, payload, DefaultJson.MAPPER);
     }
 
     /** JSON payloads of a generic type, such as {@code List<Email>}. */
     public static <T> TaskType<T> json(String queue, @Nullable String name, TypeReference<T> payload) {
-        return json(queue, name, DefaultMapper.INSTANCE.constructType(payload), DefaultMapper.INSTANCE);
+        return json(queue, name, DefaultJson.MAPPER.constructType(payload), DefaultJson.MAPPER);
     }
 
     /** JSON payloads through the application's own mapper. */
@@ -97,14 +96,5 @@ public final class TaskType<T> {
     @Override
     public String toString() {
         return name == null ? queue : queue + "/" + name;
-    }
-
-    /** A holder, so that programs with no JSON payload never load Jackson. */
-    private static final class DefaultMapper {
-        static final ObjectMapper INSTANCE = JsonMapper.builder()
-                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-                .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-                .build();
     }
 }

@@ -5,7 +5,9 @@ import static dev.sluice.common.client.Clients.await;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.common.wire.Control;
 import dev.sluice.common.wire.DelayLadder;
+import dev.sluice.common.wire.StatusRecords;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -75,12 +77,25 @@ public final class Topics {
         ensureOwned(fleet.readyTopic(), queue.partitions().size(), log);
         ensureOwned(
                 fleet.stateTopic(),
-                1,
+                Control.DEMANDS_PARTITION + 1,
                 Map.of(
                         "cleanup.policy", "compact",
                         "max.message.bytes", Integer.toString(STATE_RECORD_BYTES),
-                        "segment.bytes", Integer.toString(64 << 20)));
+                        "segment.bytes", Integer.toString(64 << 20),
+                        // Only closed segments are compacted, and every starting worker reads the orders.
+                        "segment.ms", Long.toString(Duration.ofHours(1).toMillis())));
         return queue;
+    }
+
+    /** Makes sure of the topic for tracked tasks, which only their users have. Reports are kept for a week. */
+    public void ensureStatus(Fleet fleet) {
+        ensureOwned(
+                fleet.statusTopic(),
+                StatusRecords.PARTITIONS,
+                Map.of(
+                        "cleanup.policy", "delete",
+                        "retention.ms", Long.toString(Duration.ofDays(7).toMillis()),
+                        "segment.ms", Long.toString(Duration.ofDays(1).toMillis())));
     }
 
     public Optional<TopicDescription> describe(String topic) {

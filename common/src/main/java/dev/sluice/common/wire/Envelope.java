@@ -91,9 +91,12 @@ public record Envelope(
         return headers;
     }
 
-    /** Headers for the ready topic, with a fresh set of attempts. */
+    /** Headers for the ready topic, with a fresh set of attempts and no deadline. */
     public List<Header> toRedrive() {
-        return new Envelope(id, origin, published, 0, redrives + 1, history, carried).headers();
+        List<Header> kept = carried.stream()
+                .filter(header -> !header.key().equals(TaskHeaders.EXPIRES))
+                .toList();
+        return new Envelope(id, origin, published, 0, redrives + 1, history, kept).headers();
     }
 
     private List<Header> headers() {

@@ -20,6 +20,13 @@ public final class TaskHeaders {
 
     public static final String ID = "sluice-id";
     public static final String TYPE = "sluice-type";
+    /** The instant after which no attempt starts. */
+    public static final String EXPIRES = "sluice-expires";
+    /** Present on a task whose status is kept. */
+    public static final String TRACK = "sluice-track";
+    /** When the publisher sent a tracked or delayed task, by its own clock. */
+    public static final String SENT = "sluice-sent";
+
     public static final String ORIGIN = "sluice-origin";
     public static final String PUBLISHED = "sluice-published";
     public static final String ATTEMPTS = "sluice-attempts";

@@ -79,10 +79,7 @@ public final class RunningWorker implements Worker, Supervisor {
             current.add(0, String.valueOf(failure.getMessage()));
         }
         boolean live = failure == null && !stopped.isDone() && !(watchdog != null && watchdog.isHopeless());
-        boolean ready = live
-                && !draining
-                && current.isEmpty()
-                && links.stream().allMatch(QueueLink::hasJoined);
+        boolean ready = live && !draining && current.isEmpty() && links.stream().allMatch(QueueLink::hasJoined);
         var partitions =
                 links.stream().flatMap(link -> link.partitions().stream()).toList();
         return engine.inspect(core -> new Health(
