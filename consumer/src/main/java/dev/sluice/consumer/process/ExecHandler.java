@@ -1,0 +1,105 @@
+package dev.sluice.consumer.process;
+
+import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.Verdict;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Runs {@code sh -c COMMAND} once for each task, with the payload on stdin and {@code SLUICE_ID}, {@code SLUICE_TYPE},
+ * {@code SLUICE_KEY} and {@code SLUICE_ATTEMPT} in the environment. Exit status 0 succeeds, 65 rejects, and any other
+ * retries.
+ */
+public final class ExecHandler implements ProcessHandler {
+    private static final int REJECT = 65;
+    private static final Duration PAUSE = Duration.ofMillis(500);
+    private static final int FAILED_STARTS_TO_STOP = 4;
+
+    private final String command;
+    private final Children children = new Children();
+    private final CompletableFuture<String> broken = new CompletableFuture<>();
+    private final AtomicInteger failedStarts = new AtomicInteger();
+    private final CompletableFuture<Long> firstFailedStart = new CompletableFuture<>();
+    private volatile boolean hasRun;
+
+    /** Throws {@link IllegalArgumentException} if the shell cannot parse the command. */
+    public ExecHandler(String command) {
+        this.command = command;
+        children.checkSyntax(command);
+    }
+
+    @Override
+    public void handle(byte[] payload, TaskContext task) throws InterruptedException, ExecutionException {
+        Child child = start(task);
+        Exit exit;
+        try {
+            child.sendLast(payload);
+            exit = child.exit().get();
+        } catch (InterruptedException e) {
+            child.kill();
+            throw e;
+        }
+        if (exit.couldNotStart()) {
+            throw failedToStart(exit.describe());
+        }
+        hasRun = true;
+        if (exit.status() == 0) {
+            return;
+        }
+        if (children.fellToStop(child, exit)) {
+            throw Verdict.postpone(PAUSE);
+        }
+        if (exit.status() == REJECT) {
+            throw Verdict.reject(exit.describe());
+        }
+        throw exit.bySignal() ? Verdict.crashed(exit.describe()) : Verdict.retry(exit.describe());
+    }
+
+    private Child start(TaskContext task) {
+        Invocation invocation = Invocation.of(command, task);
+        ChildLog log = new ChildLog(ChildLog.labelOf(task.id()));
+        try {
+            return children.start(
+                    invocation.arguments(), invocation.environment(), log, ChildLog.MAX_LINE, log::stdout);
+        } catch (IOException e) {
+            throw failedToStart(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /**
+     * A script can end in "not found" for some tasks only. So until the command has run once, such tasks step aside at
+     * no cost while others get their turn, and the worker stops only if none does better.
+     */
+    private RuntimeException failedToStart(String problem) {
+        if (hasRun) {
+            return Verdict.retry(problem);
+        }
+        firstFailedStart.complete(System.nanoTime());
+        Duration failing = Duration.ofNanos(System.nanoTime() - firstFailedStart.join());
+        if (failedStarts.incrementAndGet() < FAILED_STARTS_TO_STOP
+                || failing.compareTo(PAUSE.multipliedBy(FAILED_STARTS_TO_STOP - 1)) < 0) {
+            return Verdict.postpone(PAUSE);
+        }
+        broken.complete(Children.cannotStart(command, problem));
+        return Verdict.stopWorker(broken.join());
+    }
+
+    @Override
+    public CompletionStage<String> broken() {
+        return broken.minimalCompletionStage();
+    }
+
+    @Override
+    public void stopping() {
+        children.stopping();
+    }
+
+    @Override
+    public void close() {
+        children.close();
+    }
+}
