@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.cli.broker.BrokerCommand;
 import dev.sluice.cli.create.CreateCommand;
+import dev.sluice.cli.demo.DemoCommand;
 import dev.sluice.cli.dlq.DlqCommand;
 import dev.sluice.cli.publish.PublishCommand;
+import dev.sluice.cli.shell.Commands;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.cli.status.StatusCommand;
+import dev.sluice.cli.work.WorkCommand;
 import dev.sluice.common.text.Durations;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -27,13 +30,15 @@ import picocli.CommandLine.TypeConversionException;
         description = "A task queue whose only store is Apache Kafka.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            DemoCommand.class,
             BrokerCommand.class,
             CreateCommand.class,
             PublishCommand.class,
+            WorkCommand.class,
             StatusCommand.class,
             DlqCommand.class,
         })
-public final class Main {
+public final class Main implements Commands {
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -71,6 +76,11 @@ public final class Main {
         } catch (RuntimeException e) {
             return status == 0 ? failures.report(e) : status;
         }
+    }
+
+    @Override
+    public int execute(Terminal terminal, String... args) {
+        return run(terminal, args);
     }
 
     private static Duration duration(String text) {

@@ -37,6 +37,12 @@ class MainTest {
             broker --port 70000                | 70000
             publish q no-such-file             | no-such-file
             publish q --lines --key-field k    | --lines
+            work q                             | exactly one of
+            work q --exec a --pool b           | exactly one of
+            work q --exec a --timeout 5        | "5" is not a duration
+            work q --pool a --concurrency 0    | concurrency must be
+            work q --exec a --ordering fifo    | fifo
+            work q --handlers no-such.jar      | no-such.jar
             create q --config no-such-file     | no-such-file
             """)
     void wrongUsageIsOneLineAndStatusTwo(String command, String names) {

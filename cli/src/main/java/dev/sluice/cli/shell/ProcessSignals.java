@@ -22,7 +22,7 @@ final class ProcessSignals implements Signals {
             if (firstAt.compareAndSet(NEVER, System.nanoTime())) {
                 action.run();
             } else if (System.nanoTime() - firstAt.get() > ECHO_NANOS) {
-                System.exit(1);
+                Runtime.getRuntime().halt(1);
             }
             return null;
         };

@@ -1,0 +1,162 @@
+package dev.sluice.cli.work;
+
+import dev.sluice.cli.shell.KafkaOptions;
+import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.Worker;
+import dev.sluice.consumer.process.ExecHandler;
+import dev.sluice.consumer.process.PoolHandler;
+import dev.sluice.consumer.process.ProcessHandler;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "work",
+        sortOptions = false,
+        customSynopsis = "sluice work QUEUE... (--exec CMD | --pool CMD | --handlers JAR) [OPTIONS]",
+        description = {"Run tasks until stopped.", "SIGTERM or Ctrl-C lets the running tasks finish first."})
+public final class WorkCommand implements Callable<Integer> {
+    @Parameters(arity = "1..*", paramLabel = "QUEUE", description = "Created if it is missing.")
+    private List<String> queues;
+
+    @Option(
+            names = "--exec",
+            paramLabel = "CMD",
+            description =
+                    "Run this for each task, with the payload on stdin. Exit 0 succeeds, 65 rejects, others retry.")
+    private @Nullable String exec;
+
+    @Option(
+            names = "--pool",
+            paramLabel = "CMD",
+            description = "Keep these running, and give them tasks as JSON lines.")
+    private @Nullable String pool;
+
+    @Option(names = "--handlers", paramLabel = "JAR", description = "Load Java handlers from this jar.")
+    private @Nullable Path handlers;
+
+    @Mixin
+    private WorkerOptions options;
+
+    @Option(names = "--until-empty", description = "Exit once no task is ready, running, retrying or delayed.")
+    private boolean untilEmpty;
+
+    @Option(names = "--http-port", paramLabel = "P", description = "Serve /metrics, /health/live and /health/ready.")
+    private @Nullable Integer httpPort;
+
+    @Option(names = "--http-host", paramLabel = "HOST", description = "The address to serve on. Default: 127.0.0.1.")
+    private @Nullable String httpHost;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    private final Terminal terminal;
+    /** Completed by the first reason to stop; exceptionally if that reason is a failure. */
+    private final CompletableFuture<Void> end = new CompletableFuture<>();
+
+    WorkCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        checkUsage();
+        List<String> names = queues.stream().distinct().toList();
+        List<Fleet> fleets = names.stream().map(options::fleet).toList();
+        KafkaConnection connection = kafka.connection();
+        Worker.Builder builder = Worker.builder(connection);
+        if (handlers != null) {
+            HandlerJar.register(handlers, builder);
+        }
+        options.applyTo(builder.queues(names));
+
+        CompletableFuture<Void> signalled = new CompletableFuture<>();
+        terminal.signals().onStop(() -> {
+            terminal.note("stopping once the running tasks finish; signal again to quit at once");
+            signalled.complete(null);
+            end.complete(null);
+        });
+        try (Endpoints http = httpPort == null
+                        ? null
+                        : new Endpoints(Objects.requireNonNullElse(httpHost, "127.0.0.1"), httpPort);
+                ProcessHandler processes = startProcesses()) {
+            if (processes != null) {
+                builder.concurrency(options.processes());
+                names.forEach(queue -> builder.handle(TaskType.bytes(queue, null), processes));
+                var unused = signalled.thenRun(processes::stopping);
+                processes.broken().thenAccept(why -> end.completeExceptionally(new SluiceException(why)));
+            }
+            if (http != null) {
+                builder.metrics(http.registry());
+            }
+            run(builder.start(), http, new EmptyWatch(connection, fleets));
+        }
+        return ExitCode.OK;
+    }
+
+    private void checkUsage() {
+        if (Stream.of(exec, pool, handlers).filter(Objects::nonNull).count() != 1) {
+            throw new IllegalArgumentException("give exactly one of --exec CMD, --pool CMD and --handlers JAR");
+        }
+        if (httpHost != null && httpPort == null) {
+            throw new IllegalArgumentException("--http-host needs --http-port");
+        }
+    }
+
+    private @Nullable ProcessHandler startProcesses() {
+        if (pool != null) {
+            return new PoolHandler(pool, options.processes());
+        }
+        return exec == null ? null : new ExecHandler(exec);
+    }
+
+    private void run(Worker worker, @Nullable Endpoints http, EmptyWatch empty) throws InterruptedException {
+        try (worker) {
+            if (http != null) {
+                http.serve(worker::health);
+                terminal.note("metrics and health are at " + http.url());
+            }
+            endAfter("sluice-termination", worker::awaitTermination);
+            if (untilEmpty) {
+                endAfter("sluice-until-empty", empty::await);
+            }
+            end.join();
+        }
+        // Reports a failure during the drain.
+        worker.awaitTermination();
+    }
+
+    private void endAfter(String name, Wait wait) {
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        wait.run();
+                        end.complete(null);
+                    } catch (InterruptedException | RuntimeException e) {
+                        end.completeExceptionally(e);
+                    }
+                },
+                name);
+        thread.setDaemon(true);
+        thread.start();
+        var unused = end.whenComplete((done, error) -> thread.interrupt());
+    }
+
+    private interface Wait {
+        void run() throws InterruptedException;
+    }
+}

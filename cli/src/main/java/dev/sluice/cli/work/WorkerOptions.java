@@ -1,0 +1,72 @@
+package dev.sluice.cli.work;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.consumer.Ordering;
+import dev.sluice.consumer.RetryPolicy;
+import dev.sluice.consumer.Worker;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that become a worker's settings. One that is not given leaves its setting alone. */
+final class WorkerOptions {
+    @Option(
+            names = "--concurrency",
+            paramLabel = "N",
+            description = "Tasks at once. Default: the number of cores, or 64 with --handlers.")
+    private @Nullable Integer concurrency;
+
+    @Option(names = "--max-attempts", paramLabel = "N", description = "Before a task is dead. Default: 10.")
+    private @Nullable Integer maxAttempts;
+
+    @Option(names = "--backoff", paramLabel = "D", description = "The first wait for a retry; it doubles. Default: 1s.")
+    private @Nullable Duration backoff;
+
+    @Option(names = "--max-backoff", paramLabel = "D", description = "The longest wait for a retry. Default: 5m.")
+    private @Nullable Duration maxBackoff;
+
+    @Option(names = "--timeout", paramLabel = "D", description = "How long an attempt may run. Default: 30m.")
+    private @Nullable Duration timeout;
+
+    @Option(
+            names = "--ordering",
+            paramLabel = "key|none",
+            description = "Whether a key's tasks run one at a time, in order. Default: key.")
+    private @Nullable Ordering ordering;
+
+    @Option(
+            names = "--group",
+            paramLabel = "G",
+            description = "The consumer group, for a second fleet. Default: sluice.QUEUE.")
+    private @Nullable String group;
+
+    Fleet fleet(String queue) {
+        return group == null ? Fleet.of(queue) : new Fleet(queue, group);
+    }
+
+    int processes() {
+        return Objects.requireNonNullElse(concurrency, Runtime.getRuntime().availableProcessors());
+    }
+
+    void applyTo(Worker.Builder worker) {
+        if (concurrency != null) {
+            worker.concurrency(concurrency);
+        }
+        if (maxAttempts != null || backoff != null || maxBackoff != null) {
+            RetryPolicy retry = RetryPolicy.defaults();
+            retry = maxAttempts == null ? retry : retry.maxAttempts(maxAttempts);
+            retry = backoff == null ? retry : retry.backoff(backoff);
+            worker.retry(maxBackoff == null ? retry : retry.maxBackoff(maxBackoff));
+        }
+        if (timeout != null) {
+            worker.timeout(timeout);
+        }
+        if (ordering != null) {
+            worker.ordering(ordering);
+        }
+        if (group != null) {
+            worker.group(group);
+        }
+    }
+}
