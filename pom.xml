@@ -299,5 +299,11 @@
         <directory>${project.basedir}/target/launcher</directory>
       </build>
     </profile>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

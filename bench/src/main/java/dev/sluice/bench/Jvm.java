@@ -1,0 +1,46 @@
+package dev.sluice.bench;
+
+import dev.sluice.bench.systems.Contender;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Starts JVMs like this one. Their errors go to this one's standard error. */
+final class Jvm {
+    private Jvm() {}
+
+    static String classPath() {
+        return System.getProperty("java.class.path");
+    }
+
+    /** Parallel Consumer gets the Kafka client that it was built for. */
+    static String classPath(Contender system) {
+        if (system != Contender.PARALLEL_CONSUMER) {
+            return classPath();
+        }
+        String older = Path.of(System.getProperty("bench.target"), "parallel-consumer-client.jar")
+                .toString();
+        return Arrays.stream(classPath().split(File.pathSeparator))
+                .map(entry -> new File(entry).getName().startsWith("kafka-clients-") ? older : entry)
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
+    static Process start(String classPath, List<String> flags, Class<?> main, String... args) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of("-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED"));
+        if (Runtime.version().feature() >= 24) {
+            command.add("--sun-misc-unsafe-memory-access=allow");
+        }
+        command.addAll(flags);
+        command.addAll(List.of("-cp", classPath, main.getName()));
+        command.addAll(List.of(args));
+        return new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+    }
+}

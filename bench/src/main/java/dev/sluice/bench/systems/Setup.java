@@ -1,0 +1,37 @@
+package dev.sluice.bench.systems;
+
+import dev.sluice.bench.workload.Workload;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Where one run takes place. */
+public record Setup(Workload workload, String bootstrapServers, String topic, String group) {
+
+    /** The tuning that every peer's consumer gets. */
+    Map<String, Object> fetchSettings() {
+        Map<String, Object> settings = new HashMap<>();
+        settings.put("bootstrap.servers", bootstrapServers);
+        settings.put("group.id", group);
+        settings.put("key.deserializer", ByteArrayDeserializer.class);
+        settings.put("value.deserializer", ByteArrayDeserializer.class);
+        settings.put("max.poll.records", 2_000);
+        settings.put("receive.buffer.bytes", 1 << 20);
+        settings.put("fetch.max.wait.ms", 50);
+        return settings;
+    }
+
+    Map<String, Object> consumerSettings() {
+        Map<String, Object> settings = fetchSettings();
+        settings.put("auto.offset.reset", "earliest");
+        settings.put("enable.auto.commit", false);
+        return settings;
+    }
+
+    /** How many consumers a system should have that runs a busy handler on the polling thread. */
+    int busyConsumers() {
+        return workload == Workload.LATENCY
+                ? 1
+                : Math.min(Workload.PARTITIONS, Runtime.getRuntime().availableProcessors());
+    }
+}

@@ -1,0 +1,181 @@
+package dev.sluice.bench.trial;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.sluice.bench.workload.Tally;
+import dev.sluice.bench.workload.Tally.Progress;
+import dev.sluice.bench.workload.Workload;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The JVM of one run. It takes a {@link Plan} as its argument, and prints a {@link Result} or exits with status 1. */
+public final class Trial {
+    /** The line that says the first task has started. */
+    public static final String STARTED = "started";
+    /** What the line with the result begins with. */
+    public static final String RESULT = "result ";
+
+    private static final int PATIENCE_SECONDS = 60;
+    /** Longer than any straggler or backoff. */
+    private static final int STALL_SECONDS = 15;
+
+    private static final int WARM_UP_SECONDS = 2;
+
+    private final Plan plan;
+    private final Workload workload;
+    private final Tally tally;
+    private final Usage usage;
+    /** From the first task on, a second apart. */
+    private final List<Progress> samples = new ArrayList<>();
+
+    /** A run whose figures must not be used. */
+    public static final class Failed extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        public Failed(String reason) {
+            super(reason);
+        }
+    }
+
+    public Trial(Plan plan) {
+        this.plan = plan;
+        this.workload = plan.setup().workload();
+        this.tally = new Tally(workload, plan.tasks(), plan.system().keepsOrder(workload), plan.rounds());
+        this.usage = new Usage(plan.brokerPid());
+    }
+
+    @SuppressWarnings("CatchAndPrintStackTrace") // The exit status reports it, whatever threads the system left.
+    public static void main(String[] args) {
+        int status = 1;
+        try {
+            Plan plan = JsonMapper.shared().readValue(args[0], Plan.class);
+            Result result = new Trial(plan).run(() -> System.out.println(STARTED));
+            System.out.println(RESULT + JsonMapper.shared().writeValueAsString(result));
+            status = 0;
+        } catch (Failed e) {
+            System.err.println("bench: " + e.getMessage());
+        } catch (Exception | LinkageError e) {
+            e.printStackTrace();
+        }
+        System.exit(status);
+    }
+
+    public Result run(Runnable onFirstTask) throws InterruptedException, ExecutionException {
+        AutoCloseable system = plan.system().start(plan.setup(), tally);
+        Result result;
+        try {
+            awaitFirstTask();
+            onFirstTask.run();
+            result = measure();
+        } finally {
+            close(system);
+        }
+        check();
+        return result;
+    }
+
+    private void awaitFirstTask() throws InterruptedException, ExecutionException {
+        for (int waited = 0; !awaitASecond(tally.started()); waited++) {
+            check();
+            if (waited == PATIENCE_SECONDS) {
+                throw new Failed("no task started in " + PATIENCE_SECONDS + " s");
+            }
+        }
+        usage.startCounting();
+        samples.add(new Progress(tally.started().get(), 0));
+    }
+
+    private Result measure() throws InterruptedException, ExecutionException {
+        boolean capped = false;
+        while (!capped && !awaitASecond(tally.clockStopped())) {
+            sample();
+            capped = isOutOfTime();
+        }
+        Map<Figure, Double> figures = figures(tally.clockStopped().getNow(tally.progress()));
+        while (!capped && tally.succeeded() < tally.total()) {
+            SECONDS.sleep(1);
+            sample();
+        }
+        if (capped) {
+            tally.abandon();
+        }
+        return new Result(capped, figures);
+    }
+
+    /** A system that is nearly done has to finish, or the cap would hide a few lost tasks. */
+    private boolean isOutOfTime() {
+        return workload != Workload.LATENCY
+                && samples.size() > plan.capSeconds()
+                && tally.succeeded() < tally.total() * 0.9
+                && advancedWithin(STALL_SECONDS / 2);
+    }
+
+    private void sample() {
+        samples.add(tally.progress());
+        check();
+        if (!advancedWithin(STALL_SECONDS)) {
+            throw new Failed("stuck with " + tally.succeeded() + " of " + tally.total() + " tasks done");
+        }
+    }
+
+    private boolean advancedWithin(int seconds) {
+        int last = samples.size() - 1;
+        return last < seconds
+                || samples.get(last).attempts() > samples.get(last - seconds).attempts();
+    }
+
+    private Map<Figure, Double> figures(Progress end) {
+        Map<Figure, Double> figures = new EnumMap<>(Figure.class);
+        usage.report(Math.max(1, end.attempts()), figures);
+        figures.put(Figure.RATE, rate(samples.get(0), end));
+        IntStream.range(WARM_UP_SECONDS + 1, samples.size())
+                .mapToDouble(second -> rate(samples.get(second - 1), samples.get(second)))
+                .min()
+                .ifPresent(slowest -> figures.put(Figure.SLOWEST_SECOND, slowest));
+        if (workload == Workload.LATENCY) {
+            figures.put(Figure.P50, tally.latencyMillis(0.5));
+            figures.put(Figure.P99, tally.latencyMillis(0.99));
+        }
+        return figures;
+    }
+
+    private void check() {
+        tally.violation().ifPresent(reason -> {
+            throw new Failed(reason);
+        });
+    }
+
+    private void close(AutoCloseable system) throws InterruptedException, ExecutionException {
+        FutureTask<Boolean> closing = new FutureTask<>(() -> {
+            system.close();
+            return true;
+        });
+        new Thread(closing, "closing").start();
+        try {
+            closing.get(PATIENCE_SECONDS, SECONDS);
+        } catch (TimeoutException e) {
+            System.err.println("bench: " + plan.system() + " did not close in " + PATIENCE_SECONDS + " s");
+        }
+    }
+
+    private static double rate(Progress from, Progress to) {
+        return (to.attempts() - from.attempts()) * 1e9 / (to.nanos() - from.nanos());
+    }
+
+    private static boolean awaitASecond(CompletableFuture<?> event) throws InterruptedException, ExecutionException {
+        try {
+            event.get(1, SECONDS);
+            return true;
+        } catch (TimeoutException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.sluice.bench.workload;
+
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.OptionalDouble;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/** A workload's tasks in the order of publishing, the same every time. */
+public final class Jobs implements Iterator<Job> {
+    private final Workload workload;
+    private final int total;
+    private final int[] perKey;
+    private final SplittableRandom random = new SplittableRandom(1);
+    /** Cumulative Zipf weights, or none for keys that are equally likely. */
+    private final double[] weights;
+
+    private int index;
+
+    public Jobs(Workload workload, int total) {
+        this.workload = workload;
+        this.total = total;
+        this.perKey = new int[workload.keys()];
+        this.weights = IntStream.rangeClosed(1, workload == Workload.SKEWED ? workload.keys() : 0)
+                .mapToDouble(rank -> 1.0 / rank)
+                .toArray();
+        Arrays.parallelPrefix(weights, Double::sum);
+    }
+
+    /** The most attempts a second that the slots, the hottest key or the cores allow, where one of them is the limit. */
+    public static OptionalDouble bound(Workload workload, int total) {
+        if (workload == Workload.CPU) {
+            return OptionalDouble.of(Runtime.getRuntime().availableProcessors() * 1_000.0);
+        }
+        if (!workload.waits()) {
+            return OptionalDouble.empty();
+        }
+        double meanMillis =
+                IntStream.range(0, total).map(workload::sleepMillis).average().orElseThrow();
+        Jobs jobs = new Jobs(workload, total);
+        jobs.forEachRemaining(job -> {});
+        double lanes = (double) total / Arrays.stream(jobs.perKey).max().orElseThrow();
+        return OptionalDouble.of(Math.min(workload.concurrency(), lanes) * 1_000 / meanMillis);
+    }
+
+    @Override
+    public boolean hasNext() {
+        return index < total;
+    }
+
+    @Override
+    public Job next() {
+        int key = weights.length == 0 ? random.nextInt(workload.keys()) : zipf();
+        return Job.of(index++, key, perKey[key]++);
+    }
+
+    private int zipf() {
+        int found = Arrays.binarySearch(weights, random.nextDouble(weights[weights.length - 1]));
+        return found < 0 ? -found - 1 : found;
+    }
+}
