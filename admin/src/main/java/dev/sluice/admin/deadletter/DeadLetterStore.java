@@ -9,6 +9,7 @@ import dev.sluice.admin.deadletter.Entry.State;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.Clients;
+import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.common.topics.Topics;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -160,6 +162,9 @@ public final class DeadLetterStore {
             Progress progress = new Resolver(plan, journal, outcome, action, pace).run(log);
             new Reclaimer(admin, fleet, journal, log).reclaim(topicId);
             return progress;
+        } catch (KafkaException e) {
+            throw new SluiceException(
+                    "cannot resolve the dead letters of queue " + fleet.queue() + ": " + KafkaErrors.describe(e), e);
         }
     }
 }

@@ -33,7 +33,9 @@ public final class Plan {
     void consider(ConsumerRecord<byte[], byte[]> record) {
         DeadLetter letter = new DeadLetter(record);
         if (filter.matches(letter)) {
-            missingIds.remove(letter.id());
+            if (!missingIds.isEmpty()) {
+                missingIds.remove(letter.id());
+            }
             if (summarizer.total() < limit) {
                 selected.add(record.partition(), record.offset());
                 summarizer.add(letter);
