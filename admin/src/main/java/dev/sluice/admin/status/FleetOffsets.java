@@ -42,7 +42,7 @@ record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
     }
 
     /**
-     * Reads every commit before any end offset. A task's next home is acknowledged before its last one is committed,
+     * Reads all commits and log starts before any end offset. A task's next home is acknowledged before its last one is committed,
      * so in this order a moving task may be seen twice but is never missed.
      */
     static FleetOffsets read(Admin admin, Fleet fleet) {
