@@ -20,8 +20,8 @@ import java.util.stream.IntStream;
 
 /** The demo's chapters, once its broker is up. */
 final class Story implements AutoCloseable {
-    private static final int PHOTOS = 4000;
-    private static final int ALBUMS = 1000;
+    private static final int PHOTOS = 2000;
+    private static final int ALBUMS = 500;
     private static final int CORRUPT = 1313;
     private static final int WORKERS = 3;
     private static final Duration MEASUREMENT = Duration.ofSeconds(5);

@@ -22,7 +22,7 @@ public final class Thumbnails implements Handlers {
     static final String FAILED = "failed";
     static final String REJECTED = "rejected";
 
-    static final int UPLOAD_MILLIS = 100;
+    static final int UPLOAD_MILLIS = 200;
     /** Far below the default, so that a few thousand tasks fill it. */
     static final int BUFFER = 200;
 

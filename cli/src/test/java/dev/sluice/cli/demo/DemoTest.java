@@ -25,7 +25,7 @@ class DemoTest {
             assertThat(demo.output())
                     .containsSubsequence(
                             "partitions are paused", "One worker: ", "Three workers: ", "dlq show", "is corrupt")
-                    .contains("photo-7: attempt 4", "ok  4000 thumbnails")
+                    .contains("photo-7: attempt 4", "ok  2000 thumbnails")
                     .doesNotContain("\033", "\r");
             assertThat(folder).isDirectoryNotContaining("glob:**/sluice-demo-*");
         }

@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs {@code sh -c COMMAND} once for each task, with the payload on stdin and {@code SLUICE_ID}, {@code SLUICE_TYPE},
@@ -15,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * retries.
  */
 public final class ExecHandler implements ProcessHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(ExecHandler.class);
     private static final int REJECT = 65;
     private static final Duration PAUSE = Duration.ofMillis(500);
     private static final int FAILED_STARTS_TO_STOP = 4;
@@ -66,7 +69,12 @@ public final class ExecHandler implements ProcessHandler {
             return children.start(
                     invocation.arguments(), invocation.environment(), log, ChildLog.MAX_LINE, log::stdout);
         } catch (IOException e) {
-            throw failedToStart(String.valueOf(e.getMessage()));
+            if (!hasRun) {
+                throw failedToStart(String.valueOf(e.getMessage()));
+            }
+            // The system is short of processes or memory, or a signal hit the fork: never the task's fault.
+            LOG.warn("{} waits: {}", ChildLog.labelOf(task.id()), Children.cannotStart(command, e.toString()));
+            throw Verdict.postpone(PAUSE);
         }
     }
 
