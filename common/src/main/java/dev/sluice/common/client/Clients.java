@@ -3,6 +3,7 @@ package dev.sluice.common.client;
 import dev.sluice.common.BadSettingException;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
+import java.security.UnrecoverableKeyException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,10 +43,12 @@ public final class Clients {
 
     /** An admin client that has reached the cluster, or a {@link SluiceException} within seconds. */
     public Admin connectAdmin() {
+        // After one refused login, Kafka's admin client fails every call until its next regular look at the cluster.
+        Map<String, Object> defaults = new HashMap<>(Map.of("metadata.max.age.ms", 5_000));
         // Kafka refuses a limit for a whole call that is below the user's limit for one request.
-        Map<String, Object> defaults = kafka.settings().containsKey("request.timeout.ms")
-                ? Map.of()
-                : Map.of("default.api.timeout.ms", 30_000);
+        if (!kafka.settings().containsKey("request.timeout.ms")) {
+            defaults.put("default.api.timeout.ms", 30_000);
+        }
         Admin admin = create(() -> Admin.create(settings("admin", defaults, Map.of())));
         try {
             var options = new DescribeClusterOptions().timeoutMs((int) CONNECT_TIMEOUT.toMillis());
@@ -116,14 +119,20 @@ public final class Clients {
         try {
             return constructor.get();
         } catch (KafkaException e) {
-            if (KafkaErrors.isFromJaasParser(e)) {
-                // The parser quotes the text it stumbled on, which can be the password, so the cause is left out.
+            String problem = KafkaErrors.describe(e);
+            if (KafkaErrors.isFromJaasParser(e) || problem.contains("No LoginModule found")) {
+                // Both quote the text they stumbled on, which can be the password, so the cause is left out.
                 throw new BadSettingException(
                         "Kafka setting sasl.jaas.config is missing or malformed; it reads:"
-                                + " <login module> required username=\"...\" password=\"...\";",
+                                + " <login module on the class path> required username=\"...\" password=\"...\";",
                         null);
             }
-            String problem = KafkaErrors.describe(e);
+            if (KafkaErrors.causedBy(e, UnrecoverableKeyException.class)) {
+                throw new BadSettingException(
+                        "a password does not open its TLS key or store; check ssl.keystore.password, ssl.key.password"
+                                + " and ssl.truststore.password",
+                        e);
+            }
             throw problem.contains("No resolvable bootstrap")
                     ? unreachable(e)
                     : new BadSettingException("bad Kafka setting: " + problem, e);

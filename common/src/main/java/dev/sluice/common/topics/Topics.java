@@ -231,10 +231,21 @@ public final class Topics {
                 throw e;
             }
         }
-        TopicDescription created = whenVisible(topic, () -> describe(topic));
-        // Answered once every leader is serving, so that the first writes are not refused and sent again.
-        endOffsets(partitionsOf(created));
-        return created;
+        return whenVisible(topic, () -> describe(topic).filter(this::isServed));
+    }
+
+    /** Answered once every leader is serving, so that the first writes are not refused and sent again. */
+    private boolean isServed(TopicDescription topic) {
+        try {
+            endOffsets(partitionsOf(topic));
+            return true;
+        } catch (SluiceException e) {
+            // The broker that was asked this time has not heard of the topic yet.
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     private void grow(String topic, int partitions) {
