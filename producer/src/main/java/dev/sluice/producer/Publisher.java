@@ -26,11 +26,19 @@ import org.jspecify.annotations.Nullable;
 public final class Publisher implements AutoCloseable {
     private static final Map<String, Object> DEFAULTS = Map.of(
             // A lone task leaves at once. Under load, batches fill while earlier ones are in flight.
-            "linger.ms", 0,
-            "batch.size", 128 << 10,
-            "send.buffer.bytes", 1 << 20,
-            "max.request.size", 64 << 20,
-            "max.block.ms", 10_000);
+            "linger.ms",
+            0,
+            "batch.size",
+            128 << 10,
+            "send.buffer.bytes",
+            1 << 20,
+            "max.request.size",
+            64 << 20,
+            // Going back to the bootstrap servers forgets every topic, so in an outage tasks could not be buffered.
+            "metadata.recovery.strategy",
+            "none",
+            "max.block.ms",
+            10_000);
     /** The outbox is the bound, so Kafka's client must never block for memory, or to look up a topic that it knew. */
     private static final Map<String, Object> FIXED = Map.of(
             "buffer.memory", Long.MAX_VALUE / 2,

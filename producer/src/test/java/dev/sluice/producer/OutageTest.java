@@ -8,6 +8,7 @@ import dev.sluice.common.SluiceException;
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskType;
 import dev.sluice.testkit.EmbeddedBroker;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -28,6 +29,8 @@ class OutageTest {
             broker.stop();
 
             var first = publisher.tryPublish(TASK);
+            // Long enough for Kafka's client to find every broker gone.
+            await().during(Duration.ofSeconds(2)).until(() -> !first.isDone());
             var second = publisher.tryPublish(TASK);
             assertThatThrownBy(() -> publisher.tryPublish(TASK).join()).isInstanceOf(BufferFullException.class);
             var third = new FutureTask<CompletableFuture<Receipt>>(() -> publisher.publish(TASK));
@@ -50,7 +53,10 @@ class OutageTest {
             var impatient =
                     broker.connection().with("request.timeout.ms", 4_000).with("delivery.timeout.ms", 4_000);
             try (var publisher = Publisher.builder(impatient).bufferBytes(5_000).connect()) {
-                publisher.publish(TASK).join();
+                // A busy machine can miss so short a timeout with the broker up.
+                await().atMost(Duration.ofMinutes(2))
+                        .ignoreExceptions()
+                        .until(() -> publisher.publish(TASK).join() != null);
                 broker.stop();
 
                 assertThatThrownBy(publisher.publish(TASK.id("lost"))::join)
