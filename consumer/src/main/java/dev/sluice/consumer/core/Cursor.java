@@ -11,13 +11,20 @@ final class Cursor {
     /** Inherited unfinished offsets that have not been read again yet. All are below {@link #high}. */
     final ArrayDeque<Range> inherited;
 
+    /**
+     * Below this, tasks may have run under other ordering settings, so a key can have finished tasks between its
+     * unfinished ones.
+     */
+    final long mixedBelow;
+
     long inheritedTasks;
     long high;
     int epoch;
     /** How many of this log's jobs are in memory. */
     int jobs;
 
-    Cursor(Marks marks, List<Range> unfinished) {
+    Cursor(Marks marks, List<Range> unfinished, boolean mixed) {
+        mixedBelow = mixed ? marks.high() : 0;
         topic = marks.topic();
         high = marks.high();
         epoch = marks.epoch();

@@ -87,6 +87,11 @@ public class Job {
         return requireNonNull(lane);
     }
 
+    /** Whether an owner with other ordering settings chose its lane. */
+    final boolean isStray() {
+        return lane().id != laneId();
+    }
+
     final long laneId() {
         return ordered ? key : ownLaneId();
     }

@@ -38,7 +38,7 @@ final class Ledger {
                 ready.marks(),
                 clean,
                 partition.probation.crashes,
-                partition.queue.ordering,
+                queue.isMixed() || ready.isMixed() ? mixed(partition.queue.ordering) : partition.queue.ordering,
                 partition.unfinished(),
                 clean ? 0 : partition.running,
                 retrying,
@@ -49,6 +49,8 @@ final class Ledger {
     /** Restores held lanes as parked ones, so that their keys stay blocked and nothing is read until it is due. */
     static void read(Partition partition, Checkpoint checkpoint, long wallOffset) {
         Summary summary = checkpoint.summary();
+        int ordering = partition.queue.ordering;
+        boolean reordered = summary.ordering() != ordering && summary.ordering() != mixed(ordering);
         for (Held held : checkpoint.held()) {
             Lane lane = partition.laneFor(held.lane());
             lane.failures = held.failures();
@@ -56,9 +58,14 @@ final class Ledger {
             lane.strikes = held.strikes() + (held.noted() && !summary.clean() ? 1 : 0);
             held.spans().forEach(span -> partition.parking.park(lane, span));
             if (lane.parked != null) {
-                lane.parked.anyType = held.anyType() || summary.ordering() != partition.queue.ordering;
+                lane.parked.anyType = held.anyType() || reordered;
             }
         }
+    }
+
+    /** Stands for the ordering while tasks from before its change are unfinished, to warn the next owner too. */
+    private static int mixed(int ordering) {
+        return ~ordering;
     }
 
     /** Whether offsets alone describe it. */
@@ -76,13 +83,14 @@ final class Ledger {
 
     private static Held hold(Lane lane, long wallOffset) {
         ArrayDeque<Span> spans = new ArrayDeque<>(1);
+        Parking parking = lane.partition.parking;
         boolean anyType = false;
         for (Job job = lane.head; job != null; job = job.next) {
-            Parked.extend(spans, Parked.spanOf(job));
-            anyType |= !job.ordered;
+            parking.extend(spans, Parked.spanOf(job));
+            anyType |= job.isStray();
         }
         if (lane.parked != null) {
-            lane.parked.spans.forEach(span -> Parked.extend(spans, span));
+            lane.parked.spans.forEach(span -> parking.extend(spans, span));
             anyType |= lane.parked.anyType;
         }
         long due = lane.due == 0 ? 0 : Math.max(0, lane.due + wallOffset);
@@ -109,6 +117,10 @@ final class Ledger {
 
         void lowerBaseTo(long offset) {
             base = Math.min(base, offset);
+        }
+
+        boolean isMixed() {
+            return base < cursor.mixedBelow;
         }
 
         Marks marks() {

@@ -33,18 +33,6 @@ final class Parked {
         return span.ready() ? Log.READY : Log.QUEUE;
     }
 
-    /** Adds a span at the end, as part of the last one if it continues that. Returns the change in spans. */
-    static int extend(ArrayDeque<Span> spans, Span more) {
-        Span last = spans.peekLast();
-        if (last == null || last.ready() != more.ready() || last.last() >= more.from()) {
-            spans.addLast(more);
-            return 1;
-        }
-        spans.removeLast();
-        spans.addLast(new Span(last.ready(), last.from(), more.last(), last.count() + more.count()));
-        return 0;
-    }
-
     Span first() {
         return spans.getFirst();
     }

@@ -41,8 +41,23 @@ final class Parking {
 
     /** Adds tasks at the end of a lane. */
     void park(Lane lane, Span span) {
-        countSpans(Parked.extend(parkedOf(lane).spans, span));
+        countSpans(extend(parkedOf(lane).spans, span));
         tasks += span.count();
+    }
+
+    /** Adds a span at the end, as part of the last one if no finished task can lie between. Returns spans added. */
+    int extend(ArrayDeque<Span> spans, Span more) {
+        Span last = spans.peekLast();
+        if (last == null
+                || last.ready() != more.ready()
+                || last.last() >= more.from()
+                || (last.last() + 1 < more.from() && isMixed(Parked.logOf(last), last.last() + 1))) {
+            spans.addLast(more);
+            return 1;
+        }
+        spans.removeLast();
+        spans.addLast(new Span(last.ready(), last.from(), more.last(), last.count() + more.count()));
+        return 0;
     }
 
     /** Parks the lanes that hold most, until half of the partition's jobs and bytes are gone. */
@@ -129,7 +144,11 @@ final class Parking {
             return own;
         }
         Parked keyed = feeding(job.key, job);
-        return keyed != null && (job.ordered || keyed.anyType) ? keyed : null;
+        return keyed != null && (job.ordered || (keyed.anyType && isMixed(job.log, job.offset))) ? keyed : null;
+    }
+
+    private boolean isMixed(Log log, long offset) {
+        return offset < partition.cursor(log).mixedBelow;
     }
 
     private @Nullable Parked feeding(long laneId, Job job) {
@@ -163,7 +182,8 @@ final class Parking {
             // The task that the attempts belonged to is no longer in the log.
             parked.lane.forgetFirst();
         }
-        long count = taken ? Math.max(0, span.count() - 1) : span.count();
+        // A span for any type can yield more tasks than it counted, and must not look empty before it is.
+        long count = taken ? Math.max(offset <= span.last() ? 1 : 0, span.count() - 1) : span.count();
         tasks -= span.count() - count;
         parked.spans.removeFirst();
         if (offset <= span.last()) {
@@ -173,7 +193,7 @@ final class Parking {
         parked.feeding = false;
         countSpans(-1);
         tasks -= count;
-        if (count > 0) {
+        if (count > 0 && !parked.anyType) {
             partition.queue.signals.missed(partition, Parked.logOf(span), span.from(), span.last() + 1, count);
         }
         if (parked.spans.isEmpty()) {
@@ -190,9 +210,10 @@ final class Parking {
         countSpans(-later.size());
         for (Job job = lane.cutAfter(keep); job != null; job = job.next) {
             partition.release(job);
+            parked.anyType |= job.isStray();
             park(lane, Parked.spanOf(job));
         }
-        later.forEach(span -> countSpans(Parked.extend(parked.spans, span)));
+        later.forEach(span -> countSpans(extend(parked.spans, span)));
         parked.quota = Math.max(keep, lane.isResting() ? Parked.MIN_QUOTA : 1);
     }
 

@@ -49,8 +49,9 @@ public final class Partition {
         this.queue = queue;
         this.number = number;
         var summary = from.summary();
-        queueCursor = new Cursor(summary.queue(), from.queueRanges());
-        readyCursor = new Cursor(summary.ready(), from.readyRanges());
+        boolean mixed = summary.ordering() != queue.ordering;
+        queueCursor = new Cursor(summary.queue(), from.queueRanges(), mixed);
+        readyCursor = new Cursor(summary.ready(), from.readyRanges(), mixed);
         probation = new Probation(summary.crashes() + (summary.clean() ? 0 : 1), summary.running(), now);
     }
 
@@ -86,10 +87,8 @@ public final class Partition {
             return;
         }
         Cursor cursor = cursor(log);
-        if (end > cursor.high) {
-            cursor.epoch = epoch;
-            version++;
-        }
+        cursor.epoch = end > cursor.high ? epoch : cursor.epoch;
+        version += end > cursor.position() ? 1 : 0;
         for (Job job : jobs) {
             if (cursor.accept(job.offset)) {
                 admit(job, now);
@@ -123,6 +122,7 @@ public final class Partition {
     public void refill(Log log, long start, List<? extends Job> jobs, long end, long now) {
         if (!dropped && start < end) {
             parking.refill(log, start, jobs, end, now);
+            queue.roomFreedIn(this);
         }
     }
 
@@ -261,7 +261,8 @@ public final class Partition {
     private void makeReady(Lane lane, Job job) {
         lane.state = Lane.State.READY;
         Lane front = ready.peekFirst();
-        if (front != null && job.offset < front.first().offset && job.log == front.first().log) {
+        boolean older = front != null && job.offset < front.first().offset && job.log == front.first().log;
+        if (older && !probation.isResuming()) {
             ready.addFirst(lane);
         } else {
             ready.addLast(lane);
@@ -282,7 +283,8 @@ public final class Partition {
     }
 
     void tick(long now) {
-        if (probation.tick(running > 0 || !ready.isEmpty() || !claimed || needsCommit(), now)) {
+        if (probation.tick(
+                running > 0 || !ready.isEmpty() || !claimed || needsCommit(), unfinished() > 0 || refused, now)) {
             version++;
         }
         // Clogged: it may not read, has nothing to start, and would need over half a second to empty.

@@ -63,7 +63,7 @@ final class Quarantine {
         }
     }
 
-    /** Call when a noted lane's attempt is over. */
+    /** Call when a noted lane's attempt is over, or will not be made. */
     void ended(Lane lane) {
         lane.noted = false;
         if (lane == alone) {
@@ -89,8 +89,12 @@ final class Quarantine {
         awaitingCommit.removeIf(note -> note.lane().partition == partition);
         cleared.removeIf(lane -> lane.partition == partition);
         suspects.removeIf(lane -> lane.partition == partition);
-        if (alone != null && alone.partition == partition && (partition.dropped || alone.state != Lane.State.RUNNING)) {
-            endTurn();
+        if (alone != null && alone.partition == partition) {
+            if (partition.dropped) {
+                endTurn();
+            } else if (alone.state == Lane.State.CLEARING) {
+                ended(alone);
+            }
         }
     }
 

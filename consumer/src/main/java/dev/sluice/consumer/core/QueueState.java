@@ -58,6 +58,10 @@ public final class QueueState {
         return sleepers.size();
     }
 
+    public int parkedSpans() {
+        return parkedSpans;
+    }
+
     public boolean isParkingFull() {
         return parkedSpans >= limits.parkedSpans();
     }
