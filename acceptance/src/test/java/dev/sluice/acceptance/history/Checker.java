@@ -200,10 +200,11 @@ public final class Checker implements Consumer<Event> {
         }
         // An attempt that was overtaken changes nothing for its successor.
         if (task.worker == worker && task.state == State.RUNNING) {
-            task.endedAt = event.at();
             task.state = outcome == Outcome.INTERRUPTED
                     ? State.INTERRUPTED
                     : outcome == Outcome.FAILED && task.attempt < rules.maxAttempts() ? State.FAILED : State.OVER;
+            // No commit can cover a last attempt until its dead letter is written.
+            task.endedAt = task.state == State.OVER && !task.finished ? NEVER : event.at();
         }
     }
 
@@ -212,7 +213,7 @@ public final class Checker implements Consumer<Event> {
         task.finished = true;
         if (endsLatest && !task.isInDoubt()) {
             task.state = State.OVER;
-            task.endedAt = Math.max(task.endedAt, at);
+            task.endedAt = at;
         }
     }
 

@@ -161,6 +161,16 @@ class CheckerTest {
     }
 
     @Test
+    void aTaskRunsAgainIfItsWorkerDiesBeforeTheDeadLetterIsWritten() {
+        publish(1, Order.KEY);
+        run("a", 0, 1, Outcome.REJECTED);
+        now += 60 * SECOND;
+        kill("a");
+        run("b", 0, 1, SUCCEEDED);
+        assertClean();
+    }
+
+    @Test
     void attemptsAreNeitherForgottenNorSkippedNorTooMany() {
         publish(3, Order.NONE);
         run("a", 0, 1, FAILED);
