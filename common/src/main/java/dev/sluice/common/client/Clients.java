@@ -49,9 +49,12 @@ public final class Clients {
         if (!kafka.settings().containsKey("request.timeout.ms")) {
             defaults.put("default.api.timeout.ms", 30_000);
         }
+        long began = System.nanoTime();
         Admin admin = create(() -> Admin.create(settings("admin", defaults, Map.of())));
+        // A JVM that is short of CPU takes seconds to load a client, and as long again to load its first request.
+        Duration patience = CONNECT_TIMEOUT.plusNanos(2 * (System.nanoTime() - began));
         try {
-            var options = new DescribeClusterOptions().timeoutMs((int) CONNECT_TIMEOUT.toMillis());
+            var options = new DescribeClusterOptions().timeoutMs((int) patience.toMillis());
             await("connect to " + kafka, admin.describeCluster(options).nodes());
             return admin;
         } catch (SluiceException e) {

@@ -36,12 +36,12 @@ public final class ClientSettings {
                         "delivery.timeout.ms", 15_000));
     }
 
-    static Consumer<byte[], byte[]> queueReader(Clients clients, Fleet fleet, Limits limits) {
+    static Member queueReader(Clients clients, Fleet fleet, Limits limits) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.putAll(fetching(limits));
         // A resumed partition waits out the fetch that is in flight for the idle ones.
         defaults.put("fetch.max.wait.ms", 100);
-        return clients.consumer(fleet.queue(), defaults, member(clients, fleet.group(), fleet.queue(), "none"));
+        return member(clients, fleet.group(), fleet.queue(), "none", defaults);
     }
 
     static Consumer<byte[], byte[]> readyReader(Clients clients, Fleet fleet, Limits limits) {
@@ -60,12 +60,11 @@ public final class ClientSettings {
                 fleet.queue() + "-restore", Map.of(), Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10));
     }
 
-    static Consumer<byte[], byte[]> delayReader(Clients clients, Fleet fleet) {
+    static Member delayReader(Clients clients, Fleet fleet) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.put("max.partition.fetch.bytes", 256 << 10);
         defaults.put("max.poll.records", MAX_POLL_RECORDS);
-        return clients.consumer(
-                fleet.delayTopic(), defaults, member(clients, fleet.delayGroup(), fleet.delayTopic(), "earliest"));
+        return member(clients, fleet.delayGroup(), fleet.delayTopic(), "earliest", defaults);
     }
 
     /** How long after a commit was sent the group is sure to count the worker as a member. */
@@ -92,7 +91,7 @@ public final class ClientSettings {
         // Added partitions are noticed at the next refresh.
         defaults.put("metadata.max.age.ms", 5_000);
         // The newer protocol refuses these three: its broker decides them.
-        if (!"consumer".equalsIgnoreCase(setting(clients, "group.protocol", "classic"))) {
+        if (!usesNewerProtocol(clients)) {
             defaults.put("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
             defaults.put("session.timeout.ms", SESSION_MILLIS);
             defaults.put("heartbeat.interval.ms", (int) Math.min(1_000, leaseMillis(clients) / 3));
@@ -100,14 +99,19 @@ public final class ClientSettings {
         return defaults;
     }
 
-    private static Map<String, Object> member(Clients clients, String group, String topic, String reset) {
+    private static Member member(
+            Clients clients, String group, String topic, String reset, Map<String, Object> defaults) {
         Map<String, Object> fixed = new HashMap<>(Map.of("group.id", group, "auto.offset.reset", reset));
         String instance = setting(clients, "group.instance.id", "");
         if (!instance.isEmpty()) {
             // Several queues can share one group, and each has its own member in it.
             fixed.put("group.instance.id", instance + "." + topic);
         }
-        return fixed;
+        return new Member(() -> clients.consumer(topic, defaults, fixed), usesNewerProtocol(clients));
+    }
+
+    private static boolean usesNewerProtocol(Clients clients) {
+        return "consumer".equalsIgnoreCase(setting(clients, "group.protocol", "classic"));
     }
 
     private static long number(Clients clients, String name, long otherwise) {

@@ -24,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -114,10 +115,18 @@ final class Committer {
         } else {
             inFlight = true;
             long at = sending();
-            consumer.commitAsync(offsetsOf(drafts), (offsets, error) -> {
+            OffsetCommitCallback callback = (offsets, error) -> {
                 inFlight = false;
                 answered(drafts, at, error);
-            });
+            };
+            try {
+                consumer.commitAsync(offsetsOf(drafts), callback);
+            } catch (InterruptException e) {
+                throw e;
+            } catch (KafkaException e) {
+                // A login that is refused while the coordinator is looked up is thrown, and no answer follows.
+                callback.onComplete(Map.of(), e);
+            }
         }
     }
 
@@ -257,6 +266,8 @@ final class Committer {
 
     private void reportDelay(Collection<Holding> holdings, long now) {
         if (holdings.isEmpty()) {
+            // No answer matters any more, and a consumer that is replaced gives none.
+            inFlight = false;
             waitingSince = -1;
         }
         if (waitingSince >= 0 && now - waitingSince > TOLERATED_MILLIS) {

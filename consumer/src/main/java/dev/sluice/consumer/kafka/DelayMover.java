@@ -50,6 +50,7 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
     }
 
     private final Fleet fleet;
+    private final Member member;
     private final Consumer<byte[], byte[]> consumer;
     private final Outboxes outboxes;
     private final Map<TopicPartition, Rung> rungs = new HashMap<>();
@@ -58,19 +59,26 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
 
     private long recommitAt;
 
-    DelayMover(Shared shared, Fleet fleet, Consumer<byte[], byte[]> consumer, Outboxes outboxes) {
+    DelayMover(Shared shared, Fleet fleet, Member member, Outboxes outboxes) {
         super("move", fleet.delayTopic(), shared);
         this.fleet = fleet;
-        this.consumer = consumer;
+        this.member = member;
+        this.consumer = member.consumer();
         this.outboxes = outboxes;
     }
 
     void subscribe() {
-        consumer.subscribe(List.of(fleet.delayTopic()), this);
+        member.subscribe(fleet.delayTopic(), this);
+    }
+
+    @Override
+    void failed() {
+        member.doubt();
     }
 
     @Override
     void read() {
+        member.replaceIfSpent();
         long wait = IDLE_MILLIS;
         for (Rung rung : rungs.values()) {
             if (!rung.head.isEmpty()) {

@@ -29,7 +29,7 @@ public final class QueueLink implements Signals, AutoCloseable {
     private final TopicWatch watch;
     private final Outboxes outboxes;
     private final Assignment assignment;
-    private final Consumer<byte[], byte[]> member;
+    private final Member member;
     private final QueueReader reader;
     private final ReadyReader readyReader;
     private final CatchUpReader catchUp;
@@ -53,7 +53,7 @@ public final class QueueLink implements Signals, AutoCloseable {
                 shared, fleet, router, ClientSettings.readyReader(shared.clients(), fleet, limits), assignment);
         catchUp = new CatchUpReader(shared, fleet, router, limits, assignment);
         mover = new DelayMover(shared, fleet, ClientSettings.delayReader(shared.clients(), fleet), outboxes);
-        Committer committer = new Committer(shared, fleet, state, member, outboxes.state());
+        Committer committer = new Committer(shared, fleet, state, member.consumer(), outboxes.state());
         reader = new QueueReader(shared, fleet, router, member, assignment, committer, () -> {
             readyReader.wake();
             catchUp.wake();
@@ -106,7 +106,7 @@ public final class QueueLink implements Signals, AutoCloseable {
 
     /** For its metrics only. */
     public Consumer<?, ?> member() {
-        return member;
+        return member.consumer();
     }
 
     public boolean hasJoined() {

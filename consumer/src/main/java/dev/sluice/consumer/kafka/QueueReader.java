@@ -32,6 +32,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
 
     private final Fleet fleet;
+    private final Member member;
     private final Consumer<byte[], byte[]> consumer;
     private final Assignment assignment;
     private final Committer committer;
@@ -53,13 +54,14 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
             Shared shared,
             Fleet fleet,
             Router router,
-            Consumer<byte[], byte[]> consumer,
+            Member member,
             Assignment assignment,
             Committer committer,
             Runnable onHoldingsChange) {
         super("read", fleet.queue(), shared);
         this.fleet = fleet;
-        this.consumer = consumer;
+        this.member = member;
+        this.consumer = member.consumer();
         this.assignment = assignment;
         this.committer = committer;
         this.feed = new Feed(shared, fleet, Log.QUEUE, router, consumer);
@@ -67,7 +69,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     }
 
     void subscribe() {
-        consumer.subscribe(List.of(fleet.queue()), this);
+        member.subscribe(fleet.queue(), this);
     }
 
     /** Stops intake now. The thread ends once it has drained and committed. */
@@ -86,7 +88,13 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     }
 
     @Override
+    void failed() {
+        member.doubt();
+    }
+
+    @Override
     void read() {
+        member.replaceIfSpent();
         if (drainEndsAt == Long.MAX_VALUE) {
             assignment.advance();
         } else if (finishDraining()) {

@@ -9,7 +9,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
-import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
 import org.apache.kafka.common.errors.UnsupportedAssignorException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.errors.WakeupException;
@@ -24,7 +23,6 @@ abstract class Reader extends Service {
             Error.class,
             Engine.Halted.class,
             FencedInstanceIdException.class,
-            UnreleasedInstanceIdException.class,
             InconsistentGroupProtocolException.class,
             InvalidSessionTimeoutException.class,
             UnsupportedAssignorException.class,
@@ -44,6 +42,9 @@ abstract class Reader extends Service {
 
     abstract void read();
 
+    /** Called after an error that is to be waited out. */
+    void failed() {}
+
     @Override
     protected final void step() {
         try {
@@ -60,6 +61,7 @@ abstract class Reader extends Service {
             }
             failedAt = shared.clock().millis();
             problem.report("cannot read topic " + topic + ": " + KafkaErrors.describe(e));
+            failed();
             rest(BACKOFF_MILLIS);
         }
     }
