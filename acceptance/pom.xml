@@ -27,6 +27,19 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <properties>
+            <!-- Only for test methods marked @Execution(CONCURRENT), which mostly wait. Classes still take turns. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled=true
+              junit.jupiter.execution.parallel.config.strategy=fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism=6
+            </configurationParameters>
+          </properties>
+        </configuration>
+      </plugin>
       <!-- A plugin's dependencies are resolved apart from the project's, which gives the old broker its own class path. -->
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
@@ -45,7 +58,7 @@
         </dependencies>
         <executions>
           <execution>
-            <id>old-broker</id>
+            <id>class-paths</id>
             <phase>generate-test-resources</phase>
             <goals>
               <goal>run</goal>
@@ -53,6 +66,8 @@
             <configuration>
               <target>
                 <echo file="${project.build.testOutputDirectory}/kafka-3.9.classpath" message="${toString:maven.plugin.classpath}"/>
+                <!-- For the chaos script. -->
+                <echo file="${project.build.directory}/test.classpath" message="${toString:maven.test.classpath}"/>
               </target>
             </configuration>
           </execution>

@@ -39,9 +39,9 @@ public final class TestQueue implements AutoCloseable {
     public static final RetryPolicy QUICKLY = RetryPolicy.defaults().backoff(Duration.ofMillis(5));
 
     public final KafkaConnection kafka;
-    public final String name = "q-" + UUID.randomUUID().toString().substring(0, 8);
-    public final Fleet fleet = Fleet.of(name);
-    public final TaskType<String> text = TaskType.serde(name, null, Serdes.String());
+    public final String name;
+    public final Fleet fleet;
+    public final TaskType<String> text;
     public final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
     public final Admin admin;
     public final Topics topics;
@@ -50,7 +50,14 @@ public final class TestQueue implements AutoCloseable {
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
 
     public TestQueue(KafkaConnection kafka, int partitions) {
+        this(kafka, "q-" + UUID.randomUUID().toString().substring(0, 8), partitions);
+    }
+
+    public TestQueue(KafkaConnection kafka, String name, int partitions) {
         this.kafka = kafka;
+        this.name = name;
+        fleet = Fleet.of(name);
+        text = TaskType.serde(name, null, Serdes.String());
         Clients clients = new Clients(kafka);
         admin = clients.connectAdmin();
         topics = new Topics(admin);

@@ -1,0 +1,206 @@
+package dev.sluice.acceptance.chaos;
+
+import static dev.sluice.acceptance.chaos.Workload.FLEET;
+import static dev.sluice.acceptance.processes.WorkerProcesses.eventually;
+import static dev.sluice.acceptance.worker.TestQueue.header;
+
+import dev.sluice.acceptance.chaos.Workload.Job;
+import dev.sluice.acceptance.worker.TestQueue;
+import dev.sluice.common.DeadReason;
+import dev.sluice.common.topics.Topics;
+import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.producer.Publisher;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.awaitility.core.ConditionTimeoutException;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Three brokers and three workers, each a process, under faults while tasks are being published. The seed fixes the
+ * tasks and the faults, but not how they interleave.
+ */
+final class ChaosRun implements AutoCloseable {
+    private static final int WORKERS = 3;
+    private static final long BETWEEN_FAULTS_MILLIS = 5_000;
+    private static final int FAULTS_AT_ONCE = 3;
+
+    private final int tasks;
+    private final long seed;
+    private final List<Fault> faults;
+    private final Chronicle chronicle = new Chronicle();
+    private final Brokers brokers;
+    private final List<Seat> seats = new ArrayList<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    private volatile int faultsBegun;
+
+    ChaosRun(int tasks, int faults, long seed, Path directory) {
+        this.tasks = tasks;
+        this.seed = seed;
+        this.faults = Fault.plan(faults, seed);
+        brokers = new Brokers(directory);
+        for (int i = 0; i < WORKERS; i++) {
+            seats.add(new Seat(i, brokers.connection(), directory, chronicle));
+        }
+    }
+
+    /** Takes the number of tasks, the number of faults, the seed and a directory. Exits with 0 if all went well. */
+    public static void main(String[] args) {
+        boolean clean = false;
+        try (var run = new ChaosRun(
+                Integer.parseInt(args[0]), Integer.parseInt(args[1]), Long.parseLong(args[2]), Path.of(args[3]))) {
+            Figures figures = run.run();
+            System.out.println(figures);
+            clean = figures.report().isClean();
+        } catch (Exception | AssertionError e) {
+            LoggerFactory.getLogger(ChaosRun.class).error("the run broke off", e);
+        }
+        System.exit(clean ? 0 : 1);
+    }
+
+    Figures run() throws Exception {
+        brokers.start();
+        try (var queue = new TestQueue(brokers.connection(), FLEET.queue(), Topics.DEFAULT_PARTITIONS);
+                var publisher = Publisher.connect(brokers.connection())) {
+            onEverySeat(Seat::start);
+            eventually().until(() -> queue.sluice.status(FLEET).workers() == WORKERS);
+            Future<?> publishing = threads.submit(() -> publish(publisher));
+            inflictFaults();
+            publishing.get();
+            say("the faults are over; waiting for the queue to run empty");
+            boolean empty = runsEmpty(queue);
+            onEverySeat(Seat::stop);
+            var report = chronicle.judge(deaths(queue), empty);
+            return new Figures(
+                    seed,
+                    tasks,
+                    chronicle.unacknowledged(),
+                    faults,
+                    report,
+                    Duration.of(chronicle.now(), ChronoUnit.MICROS));
+        }
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        try (brokers) {
+            // First, so that no fault starts another process.
+            threads.shutdownNow();
+            threads.awaitTermination(1, TimeUnit.MINUTES);
+        } finally {
+            seats.forEach(Seat::close);
+        }
+    }
+
+    /** Steadily, and in step with the faults, so that the last one still meets new tasks. */
+    private Void publish(Publisher publisher) throws InterruptedException {
+        var random = new SplittableRandom(seed);
+        double perFault = tasks / (faults.size() + 2.0);
+        long began = chronicle.now();
+        for (int number = 0; number < tasks; number++) {
+            double due = number / perFault;
+            while (chronicle.now() - began < due * BETWEEN_FAULTS_MILLIS * 1_000 || due >= faultsBegun + 2) {
+                Thread.sleep(20);
+            }
+            Job job = Workload.draw(number, random);
+            var task = (job.ordered() ? Workload.ORDERED : Workload.UNORDERED).task(job);
+            chronicle.publishing(job);
+            var unused = publisher
+                    .publish(task.id(Integer.toString(number)).key("k" + job.key()))
+                    .exceptionally(error -> {
+                        chronicle.notAcknowledged(job);
+                        return null;
+                    });
+        }
+        publisher.flush();
+        return null;
+    }
+
+    private void inflictFaults() throws Exception {
+        List<Future<?>> underWay = new ArrayList<>();
+        for (Fault fault : faults) {
+            Thread.sleep(BETWEEN_FAULTS_MILLIS);
+            awaitAtMost(FAULTS_AT_ONCE - 1, underWay);
+            int number = faultsBegun + 1;
+            faultsBegun = number;
+            say("fault %d of %d: %s".formatted(number, faults.size(), fault));
+            underWay.add(threads.submit(() -> inflict(fault)));
+        }
+        awaitAtMost(0, underWay);
+    }
+
+    private Void inflict(Fault fault) throws InterruptedException {
+        switch (fault.kind()) {
+            case KILL -> seats.get(fault.target()).kill(fault.length());
+            case LONG_FREEZE, SHORT_FREEZE -> seats.get(fault.target()).freeze(fault.length());
+            case ROLLING_RESTART -> seats.forEach(Seat::restart);
+            case BROKER_LOSS -> {
+                // A cluster of three outlasts the loss of one.
+                synchronized (brokers) {
+                    chronicle.brokerAway(true);
+                    brokers.lose(fault.target(), fault.length());
+                    chronicle.brokerAway(false);
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Throws what any of the finished ones threw. */
+    private static void awaitAtMost(int count, List<Future<?>> underWay) throws Exception {
+        while (true) {
+            List<Future<?>> done = underWay.stream().filter(Future::isDone).toList();
+            for (Future<?> future : done) {
+                future.get();
+            }
+            if (underWay.size() - done.size() <= count) {
+                return;
+            }
+            Thread.sleep(50);
+        }
+    }
+
+    private void onEverySeat(Consumer<Seat> action) throws Exception {
+        List<Future<?>> underWay = new ArrayList<>();
+        seats.forEach(seat -> underWay.add(threads.submit(() -> action.accept(seat))));
+        awaitAtMost(0, underWay);
+    }
+
+    private static boolean runsEmpty(TestQueue queue) {
+        try {
+            eventually().atMost(Duration.ofMinutes(5)).ignoreExceptions().until(() -> queue.sluice.isEmpty(FLEET));
+            return true;
+        } catch (ConditionTimeoutException e) {
+            return false;
+        }
+    }
+
+    private static Map<Integer, DeadReason> deaths(TestQueue queue) {
+        Map<Integer, DeadReason> deaths = new HashMap<>();
+        for (var dead : queue.deadLetters()) {
+            deaths.put(
+                    Integer.valueOf(header(dead, TaskHeaders.ID)),
+                    DeadReason.valueOf(header(dead, TaskHeaders.REASON).toUpperCase(Locale.ROOT)));
+        }
+        return deaths;
+    }
+
+    /** With both clocks: logs go by the first, and the checker's findings by the second. */
+    private void say(String what) {
+        System.err.printf("%tT (%.1f s) %s%n", LocalTime.now(ZoneId.systemDefault()), chronicle.now() / 1e6, what);
+    }
+}

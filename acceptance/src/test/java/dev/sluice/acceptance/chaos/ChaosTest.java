@@ -1,0 +1,24 @@
+package dev.sluice.acceptance.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.io.CleanupMode.ON_SUCCESS;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The short chaos run. {@code acceptance/chaos} starts the long one. */
+class ChaosTest {
+    @Test
+    void thePromisesHoldThroughOneFaultOfEachKind(@TempDir(cleanup = ON_SUCCESS) Path directory) throws Exception {
+        try (var run = new ChaosRun(30_000, Fault.Kind.values().length, 1, directory)) {
+            Figures figures = run.run();
+            System.out.println(figures);
+
+            assertThat(figures.report().breaches())
+                    .as("%s%nlogs and journals: %s", figures, directory)
+                    .isEmpty();
+            assertThat(figures.unacknowledged()).isZero();
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.sluice.acceptance.chaos;
+
+import dev.sluice.acceptance.chaos.Workload.Job;
+import dev.sluice.acceptance.processes.Journal;
+import dev.sluice.acceptance.processes.Journal.Step;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.consumer.Handler;
+import dev.sluice.consumer.Ordering;
+import dev.sluice.consumer.RetryPolicy;
+import dev.sluice.consumer.Worker;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** A worker process of a chaos run. */
+final class ChaosWorker {
+    /** Small, so that the hot key gets parked. */
+    static final int BUFFER_TASKS = 2_048;
+
+    private ChaosWorker() {}
+
+    /** Takes the brokers and a journal. */
+    public static void main(String[] args) throws Exception {
+        Journal journal = new Journal(Path.of(args[1]));
+        Handler<Job> handler = journal.recording(Job::number, Job::run);
+        Worker worker = Worker.builder(Acknowledgements.noted(KafkaConnection.to(args[0]), journal))
+                .buffer(BUFFER_TASKS, 16 << 20)
+                .retry(RetryPolicy.defaults().maxAttempts(Workload.MAX_ATTEMPTS).backoff(Duration.ofMillis(20)))
+                .handle(Workload.ORDERED, handler)
+                .handle(Workload.UNORDERED, handler, type -> type.ordering(Ordering.NONE))
+                .start();
+        for (var health = worker.health(); health.live(); health = worker.health()) {
+            journal.write(Step.BUFFERED, health.bufferedTasks(), 0);
+            Thread.sleep(200);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.sluice.acceptance.chaos;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.sluice.acceptance.history.Report;
+import dev.sluice.acceptance.history.Report.Breach;
+import java.time.Duration;
+import java.util.List;
+import java.util.TreeMap;
+
+/** What a chaos run came to. */
+record Figures(long seed, int tasks, int unacknowledged, List<Fault> faults, Report report, Duration time) {
+    @Override
+    public String toString() {
+        return """
+                seed          %d
+                tasks         %d, of which %d were not acknowledged
+                faults        %d %s
+                lost          %d
+                out of order  %d
+                stuck         %d
+                repeats       %d that a fault accounts for, %d others
+                time          %d s
+                checker       %s
+                verdict       %s""".formatted(
+                        seed,
+                        tasks,
+                        unacknowledged,
+                        faults.size(),
+                        faults.stream().collect(groupingBy(fault -> fault.kind().label, TreeMap::new, counting())),
+                        report.count(Breach.LOST),
+                        report.count(Breach.OUT_OF_ORDER),
+                        report.count(Breach.STUCK),
+                        report.allowedRepeats(),
+                        report.count(Breach.REPEATED),
+                        time.toSeconds(),
+                        report,
+                        report.isClean() ? "every promise held" : "A PROMISE WAS BROKEN");
+    }
+}

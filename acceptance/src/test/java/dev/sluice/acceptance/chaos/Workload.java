@@ -1,0 +1,56 @@
+package dev.sluice.acceptance.chaos;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.Verdict;
+import java.time.Duration;
+import java.util.SplittableRandom;
+
+/** The tasks of a chaos run. Each is drawn when it is published, and carries its own fate to the worker. */
+final class Workload {
+    static final Fleet FLEET = Fleet.of("chaos");
+    static final TaskType<Job> ORDERED = TaskType.json(FLEET.queue(), "ordered", Job.class);
+    static final TaskType<Job> UNORDERED = TaskType.json(FLEET.queue(), "unordered", Job.class);
+    static final int MAX_ATTEMPTS = 4;
+
+    private static final int HOT_KEY = 0;
+    private static final int KEYS = 2_000;
+    /** Long enough for an unordered retry to go through the delay topic. */
+    private static final Duration LONG_WAIT = Duration.ofSeconds(3);
+
+    /**
+     * @param failures how many attempts fail
+     * @param waitsLong whether the first failure asks for a long wait
+     */
+    record Job(int number, int key, boolean ordered, int millis, int failures, boolean waitsLong, boolean rejected) {
+        void run(TaskContext task) throws InterruptedException {
+            Thread.sleep(millis);
+            if (rejected) {
+                throw Verdict.reject("never");
+            }
+            if (task.attempt() <= failures) {
+                throw waitsLong && task.attempt() == 1
+                        ? Verdict.retryAfter(LONG_WAIT, "later")
+                        : new IllegalStateException("not yet");
+            }
+        }
+    }
+
+    private Workload() {}
+
+    static Job draw(int number, SplittableRandom random) {
+        boolean hot = random.nextInt(20) == 0;
+        boolean ordered = hot || random.nextInt(3) > 0;
+        boolean straggles = !hot && random.nextInt(5_000) == 0;
+        int luck = random.nextInt(1_000);
+        return new Job(
+                number,
+                hot ? HOT_KEY : random.nextInt(1, KEYS),
+                ordered,
+                straggles ? 3_000 : hot ? 1 : random.nextInt(30),
+                luck < 2 ? MAX_ATTEMPTS : luck < 50 ? random.nextInt(1, MAX_ATTEMPTS) : 0,
+                !hot && random.nextInt(ordered ? 20 : 2) == 0,
+                luck == 999);
+    }
+}

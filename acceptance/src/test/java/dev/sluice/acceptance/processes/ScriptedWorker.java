@@ -1,0 +1,65 @@
+package dev.sluice.acceptance.processes;
+
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.RetryPolicy;
+import dev.sluice.consumer.Worker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.serialization.Serdes;
+
+/** A worker process whose tasks say what to do: a number, and optionally a space and an {@link Action}. */
+final class ScriptedWorker {
+    static final int CONCURRENCY = 16;
+    static final String GATE = "gate";
+
+    enum Action {
+        /** Takes a few milliseconds. */
+        WORK,
+        /** Runs until the gate file is there, beside the journal. */
+        WAIT,
+        HALT,
+        /** Allocates until the heap is exhausted. */
+        HOG
+    }
+
+    private ScriptedWorker() {}
+
+    /** Takes a file of Kafka settings, a queue and a journal. */
+    public static void main(String[] args) throws Exception {
+        Path journal = Path.of(args[2]);
+        try (var worker = Worker.builder(KafkaConnection.of(Settings.load(args[0])))
+                .concurrency(CONCURRENCY)
+                .retry(RetryPolicy.defaults().maxAttempts(3).backoff(Duration.ofMillis(10)))
+                .handle(
+                        TaskType.serde(args[1], null, Serdes.String()),
+                        new Journal(journal)
+                                .recording(
+                                        script -> Integer.parseInt(script.split(" ")[0]),
+                                        (script, task) -> run(script.split(" "), journal.resolveSibling(GATE))))
+                .start()) {
+            worker.awaitTermination();
+        }
+    }
+
+    private static void run(String[] script, Path gate) throws InterruptedException {
+        switch (script.length == 1 ? Action.WORK : Action.valueOf(script[1])) {
+            case WORK -> Thread.sleep(5);
+            case WAIT -> {
+                while (!Files.exists(gate)) {
+                    Thread.sleep(20);
+                }
+            }
+            case HALT -> Runtime.getRuntime().halt(1);
+            case HOG -> {
+                List<byte[]> hoard = new ArrayList<>();
+                while (hoard.size() < Integer.MAX_VALUE) {
+                    hoard.add(new byte[64 << 10]);
+                }
+            }
+        }
+    }
+}
