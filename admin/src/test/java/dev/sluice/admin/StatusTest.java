@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Summary;
 import dev.sluice.common.checkpoint.CheckpointCodec;
@@ -180,7 +181,7 @@ class StatusTest {
     /** Read up to offset 95, with one task running since offset 3 and two retrying. */
     private OffsetAndMetadata noted(long topic, long oldestReady) {
         Marks ready = new Marks(fingerprint(fleet.readyTopic()), 0, 0, 0);
-        Summary summary = new Summary(new Marks(topic, 3, 95, 0), ready, false, 0, 0, 3, 1, 2, oldestReady);
+        Summary summary = new Summary(new Marks(topic, 3, 95, 0), ready, false, 0, 0, 3, 1, 2, oldestReady, Load.NONE);
         return new OffsetAndMetadata(3, CheckpointCodec.encode(new CommitNote.Pointer(summary, 0)));
     }
 

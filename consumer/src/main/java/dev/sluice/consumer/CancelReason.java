@@ -4,6 +4,8 @@ package dev.sluice.consumer;
 public enum CancelReason {
     /** It ran past its timeout. This spends the attempt. */
     TIMEOUT,
+    /** Someone cancelled the task by its id. It will not run again. */
+    CANCELLED,
     /** Its partition went to another worker, which will run it again. */
     REVOKED,
     /** The worker is stopping and the drain time is over. The task will run again. */

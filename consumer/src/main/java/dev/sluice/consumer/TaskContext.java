@@ -44,6 +44,9 @@ public interface TaskContext {
      */
     void onCancel(Consumer<CancelReason> callback);
 
+    /** Reports how far a tracked task has come, from 0 to 1. Cheap to call often, and ignored for other tasks. */
+    void progress(double fraction, @Nullable String message);
+
     /** Sets the result that a tracked task reports when it succeeds. */
     void result(@Nullable Object result);
 }

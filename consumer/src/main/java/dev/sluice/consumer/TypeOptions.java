@@ -10,22 +10,51 @@ public final class TypeOptions {
     private @Nullable RetryPolicy retry;
     private @Nullable Duration timeout;
     private @Nullable Ordering ordering;
+    private @Nullable Duration expires;
+    private @Nullable Integer concurrency;
+    private @Nullable Duration probeEvery;
 
     TypeOptions() {}
 
+    /** {@link RetryPolicy#defaults()} by default. */
     public TypeOptions retry(RetryPolicy retry) {
         this.retry = Objects.requireNonNull(retry, "retry");
         return this;
     }
 
-    /** How long one attempt may run. */
+    /** How long one attempt may run. 30 minutes by default. */
     public TypeOptions timeout(Duration timeout) {
         this.timeout = Checks.positive("timeout", timeout);
         return this;
     }
 
+    /** {@link Ordering#KEY} by default. */
     public TypeOptions ordering(Ordering ordering) {
         this.ordering = Objects.requireNonNull(ordering, "ordering");
+        return this;
+    }
+
+    /**
+     * How long after it entered the queue a task may still start an attempt. Later it is dead-lettered as expired. A
+     * deadline on the task itself comes first, and a redriven task has none.
+     */
+    public TypeOptions expires(Duration expires) {
+        this.expires = Checks.positive("expires", expires);
+        return this;
+    }
+
+    /** How many tasks of the type one worker runs at once. The others wait without a slot. */
+    public TypeOptions concurrency(int concurrency) {
+        this.concurrency = (int) Checks.between("a type's concurrency", concurrency, 1, Integer.MAX_VALUE);
+        return this;
+    }
+
+    /**
+     * Holds the type's tasks back once half of its recent tasks have failed, and lets a few through at this interval.
+     * Their failures spend no attempt, and one success ends the wait.
+     */
+    public TypeOptions circuitBreaker(Duration probeEvery) {
+        this.probeEvery = Checks.positive("the circuit breaker's probe interval", probeEvery);
         return this;
     }
 
@@ -33,6 +62,9 @@ public final class TypeOptions {
         return new Policy(
                 Objects.requireNonNullElse(retry, defaults.retry()),
                 Objects.requireNonNullElse(timeout, defaults.timeout()),
-                Objects.requireNonNullElse(ordering, defaults.ordering()));
+                Objects.requireNonNullElse(ordering, defaults.ordering()),
+                expires != null ? expires : defaults.expires(),
+                Objects.requireNonNullElse(concurrency, defaults.concurrency()),
+                probeEvery != null ? probeEvery : defaults.probeEvery());
     }
 }

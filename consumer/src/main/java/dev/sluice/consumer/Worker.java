@@ -13,11 +13,14 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the tasks of one or more queues in one bounded pool, as a member of each queue's fleet. Thread-safe. */
@@ -37,7 +40,7 @@ public interface Worker extends AutoCloseable {
 
     /** Each setter throws {@link IllegalArgumentException} at once for a bad value. Not thread-safe. */
     final class Builder {
-        private static final Policy DEFAULTS = new Policy(RetryPolicy.defaults(), Duration.ofMinutes(30), Ordering.KEY);
+        private static final int MAX_BATCH = 10_000;
         private static final int MAX_CONCURRENCY = 100_000;
         private static final int PARKED_KEYS = 200_000;
 
@@ -46,6 +49,7 @@ public interface Worker extends AutoCloseable {
         private final KafkaConnection kafka;
         private final List<Registration> registrations = new ArrayList<>();
         private final TypeOptions everyType = new TypeOptions();
+        private final Map<String, QueueOptions> queueOptions = new HashMap<>();
         private int concurrency = 64;
         private Duration drainTimeout = Duration.ofSeconds(30);
         private boolean shutdownHook = true;
@@ -76,21 +80,30 @@ public interface Worker extends AutoCloseable {
             return this;
         }
 
-        /** For every type that sets none of its own. */
+        /** Settings for every task type that has none of its own. */
+        public Builder everyType(Consumer<TypeOptions> options) {
+            options.accept(everyType);
+            return this;
+        }
+
+        /** Short for {@link #everyType} with {@link TypeOptions#retry}. */
         public Builder retry(RetryPolicy retry) {
-            everyType.retry(retry);
-            return this;
+            return everyType(type -> type.retry(retry));
         }
 
-        /** How long one attempt may run, for every type that sets none of its own. 30 minutes by default. */
+        /** Short for {@link #everyType} with {@link TypeOptions#timeout}. */
         public Builder timeout(Duration timeout) {
-            everyType.timeout(timeout);
-            return this;
+            return everyType(type -> type.timeout(timeout));
         }
 
-        /** For every type that sets none of its own. {@link Ordering#KEY} by default. */
+        /** Short for {@link #everyType} with {@link TypeOptions#ordering}. */
         public Builder ordering(Ordering ordering) {
-            everyType.ordering(ordering);
+            return everyType(type -> type.ordering(ordering));
+        }
+
+        /** Sets a queue's priority, weight or rate limit. */
+        public Builder queue(String queue, Consumer<QueueOptions> options) {
+            options.accept(queueOptions.computeIfAbsent(Fleet.checkQueueName(queue), name -> new QueueOptions()));
             return this;
         }
 
@@ -131,7 +144,7 @@ public interface Worker extends AutoCloseable {
         }
 
         public <T> Builder handle(TaskType<T> type, Handler<? super T> handler, Consumer<TypeOptions> options) {
-            return register(Binding.blocking(type, handler), options);
+            return register(new Binding.Blocking<>(type, Objects.requireNonNull(handler, "handler")), options);
         }
 
         public <T> Builder handleAsync(TaskType<T> type, AsyncHandler<? super T> handler) {
@@ -140,7 +153,19 @@ public interface Worker extends AutoCloseable {
 
         public <T> Builder handleAsync(
                 TaskType<T> type, AsyncHandler<? super T> handler, Consumer<TypeOptions> options) {
-            return register(Binding.async(type, handler), options);
+            return register(new Binding.Async<>(type, Objects.requireNonNull(handler, "handler")), options);
+        }
+
+        /** Runs this type's tasks up to {@code size} at a time. A smaller batch starts after {@code linger}. */
+        public <T> Builder handleBatch(TaskType<T> type, int size, Duration linger, BatchHandler<T> handler) {
+            return handleBatch(type, size, linger, handler, options -> {});
+        }
+
+        public <T> Builder handleBatch(
+                TaskType<T> type, int size, Duration linger, BatchHandler<T> handler, Consumer<TypeOptions> options) {
+            Checks.between("batch size", size, 1, MAX_BATCH);
+            Objects.requireNonNull(handler, "handler");
+            return register(new Binding.Batched<>(type, handler, size, Checks.delay("linger", linger)), options);
         }
 
         /** Creates any missing topic and starts work. Throws {@link SluiceException} if Kafka does not allow it. */
@@ -151,19 +176,28 @@ public interface Worker extends AutoCloseable {
             if (names.isEmpty()) {
                 throw new IllegalArgumentException("a worker needs at least one handler; call handle(type, handler)");
             }
-            Policy policy = everyType.over(DEFAULTS);
-            List<WorkerPlan.Queue> plans = new ArrayList<>();
-            for (String name : names) {
-                Fleet fleet = group == null ? Fleet.of(name) : new Fleet(name, group);
-                if (!served.contains(name)) {
+            Policy policy = everyType.over(Policy.DEFAULTS);
+            for (String name : Stream.concat(names.stream(), queueOptions.keySet().stream())
+                    .toList()) {
+                if (!served.contains(Fleet.checkQueueName(name))) {
                     throw new IllegalArgumentException(
                             "no handler is for queue " + name + "; there are some for " + served);
                 }
+            }
+            List<WorkerPlan.Queue> plans = new ArrayList<>();
+            for (String name : names) {
+                Fleet fleet = group == null ? Fleet.of(name) : new Fleet(name, group);
+
                 var types = registrations.stream()
                         .filter(r -> r.binding().type().queue().equals(name))
                         .map(r -> new WorkerPlan.Type(r.binding(), r.options().over(policy)))
                         .toList();
-                plans.add(new WorkerPlan.Queue(fleet, types, policy, limits(names.size())));
+                plans.add(new WorkerPlan.Queue(
+                        fleet,
+                        types,
+                        policy,
+                        limits(names.size()),
+                        queueOptions.getOrDefault(name, new QueueOptions()).toFlow()));
             }
             return RunningWorker.start(new WorkerPlan(kafka, plans, concurrency, drainTimeout, metrics, shutdownHook));
         }

@@ -72,7 +72,7 @@ final class Watch {
     long paused() {
         return workers.stream()
                 .flatMap(worker -> worker.partitions().stream())
-                .filter(Health.PartitionHealth::paused)
+                .filter(partition -> partition.paused() != null)
                 .count();
     }
 

@@ -1,6 +1,8 @@
 package dev.sluice.common.checkpoint;
 
+import dev.sluice.common.PauseReason;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Exactly which tasks of one partition are unfinished, in the queue and in its ready topic. A task below a log's high
@@ -29,7 +31,18 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
             long unfinished,
             int running,
             int retrying,
-            long oldestReadyMillis) {}
+            long oldestReadyMillis,
+            Load load) {}
+
+    /**
+     * What the owner says of itself, for people to read.
+     *
+     * @param concurrency the size of its pool, which all its partitions share
+     */
+    public record Load(
+            int concurrency, int parkedKeys, @Nullable PauseReason paused) {
+        public static final Load NONE = new Load(0, 0, null);
+    }
 
     /**
      * How far one log has been read.
@@ -50,12 +63,20 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
      * @param lane the key's hash, or for an unordered task a number made from its offset
      * @param failures attempts that the first task has used where it lies
      * @param dueMillis when the first task may run, or 0
+     * @param idHash a hash of the first task's id, by which a cancellation ends its wait
      * @param strikes crashes that the first task was running in
      * @param noted whether the first task was cleared to start, so that an unclean exit is a strike
      * @param anyType whether the spans cover the key's records whatever their type's ordering
      */
     public record Held(
-            long lane, int failures, long dueMillis, int strikes, boolean noted, boolean anyType, List<Span> spans) {}
+            long lane,
+            int failures,
+            long dueMillis,
+            int idHash,
+            int strikes,
+            boolean noted,
+            boolean anyType,
+            List<Span> spans) {}
 
     /** Every one of a key's {@code count} tasks in one log from offset {@code from} to {@code last} inclusive. */
     public record Span(boolean ready, long from, long last, long count) {}

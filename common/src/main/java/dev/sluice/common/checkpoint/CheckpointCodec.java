@@ -1,6 +1,8 @@
 package dev.sluice.common.checkpoint;
 
+import dev.sluice.common.PauseReason;
 import dev.sluice.common.checkpoint.Checkpoint.Held;
+import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Range;
 import dev.sluice.common.checkpoint.Checkpoint.Span;
@@ -19,6 +21,16 @@ public final class CheckpointCodec {
     private static final String PREFIX = "sluice1:";
     private static final int INLINE = 0;
     private static final int POINTER = 1;
+
+    /** Stored by position, from 1. New reasons go at the end. */
+    private static final List<PauseReason> PAUSE_REASONS = List.of(
+            PauseReason.POOL_FULL,
+            PauseReason.KEYS_BLOCKED,
+            PauseReason.RATE_LIMITED,
+            PauseReason.PAUSED,
+            PauseReason.TOO_MANY_PARKED_KEYS,
+            PauseReason.UNCONFIRMED,
+            PauseReason.DRAINING);
 
     private CheckpointCodec() {}
 
@@ -72,7 +84,13 @@ public final class CheckpointCodec {
                 .number(summary.unfinished())
                 .number(summary.running())
                 .number(summary.retrying())
-                .number(summary.oldestReadyMillis());
+                .number(summary.oldestReadyMillis())
+                .number(summary.load().concurrency())
+                .number(summary.load().parkedKeys())
+                .number(
+                        summary.load().paused() == null
+                                ? 0
+                                : PAUSE_REASONS.indexOf(summary.load().paused()) + 1);
     }
 
     private static Summary readSummary(Varints.Reader in) {
@@ -85,7 +103,18 @@ public final class CheckpointCodec {
                 in.number(),
                 in.small(),
                 in.small(),
-                in.number());
+                in.number(),
+                readLoad(in));
+    }
+
+    private static Load readLoad(Varints.Reader in) {
+        int concurrency = in.small();
+        int parkedKeys = in.small();
+        int reason = in.small();
+        return new Load(
+                concurrency,
+                parkedKeys,
+                reason < 1 || reason > PAUSE_REASONS.size() ? null : PAUSE_REASONS.get(reason - 1));
     }
 
     private static Marks readMarks(Varints.Reader in) {
@@ -103,6 +132,7 @@ public final class CheckpointCodec {
             out.fixed(held.lane())
                     .number(held.failures())
                     .number(held.dueMillis())
+                    .number(Integer.toUnsignedLong(held.idHash()))
                     .number(held.strikes() * 4L + (held.noted() ? 2 : 0) + (held.anyType() ? 1 : 0))
                     .number(held.spans().size());
             for (Span span : held.spans()) {
@@ -122,9 +152,17 @@ public final class CheckpointCodec {
             long lane = in.fixed();
             int failures = in.small();
             long due = in.number();
+            int idHash = (int) in.number();
             int flags = in.small();
             held.add(new Held(
-                    lane, failures, due, flags / 4, (flags & 2) != 0, (flags & 1) != 0, readSpans(in, summary)));
+                    lane,
+                    failures,
+                    due,
+                    idHash,
+                    flags / 4,
+                    (flags & 2) != 0,
+                    (flags & 1) != 0,
+                    readSpans(in, summary)));
         }
         return new Checkpoint(summary, queue, ready, held);
     }

@@ -26,7 +26,7 @@ public sealed interface Control {
     /** Cancels the tasks with this id that were published by {@code at}. With no instant, the order is withdrawn. */
     record Cancel(String id, @Nullable Instant at) implements Control {}
 
-    /** How many tasks a second a worker could start, which is infinite while the rate limit holds it back. */
+    /** How many tasks a second a worker could start. Negative once it has left. */
     record Demand(String worker, double perSecond) implements Control {}
 
     default int partition() {
@@ -73,7 +73,7 @@ public sealed interface Control {
                     case "demand" ->
                         new Demand(
                                 name[1],
-                                field != null && field.matches("Infinity|\\d+\\.\\d+(E-?\\d+)?")
+                                field != null && field.matches("\\d+\\.\\d+(E-?\\d+)?")
                                         ? Double.parseDouble(field)
                                         : -1);
                     default -> null;

@@ -2,7 +2,9 @@ package dev.sluice.common.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.common.PauseReason;
 import dev.sluice.common.checkpoint.Checkpoint.Held;
+import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Range;
 import dev.sluice.common.checkpoint.Checkpoint.Span;
@@ -57,7 +59,7 @@ class CheckpointCodecTest {
         List<Range> ranges = LongStream.range(0, 2_000)
                 .mapToObj(n -> new Range(marks.base() + n * 50, marks.base() + n * 50 + 1))
                 .toList();
-        var summary = new Summary(marks, marks, false, 0, 0, 2_000, 2_000, 0, 0);
+        var summary = new Summary(marks, marks, false, 0, 0, 2_000, 2_000, 0, 0, Load.NONE);
 
         var note = new CommitNote.Inline(new Checkpoint(summary, ranges, List.of(), List.of()));
 
@@ -79,7 +81,11 @@ class CheckpointCodecTest {
                 amount(random),
                 count(random),
                 count(random),
-                amount(random));
+                amount(random),
+                new Load(
+                        count(random),
+                        count(random),
+                        List.of(PauseReason.values()).get(random.nextInt(PauseReason.values().length))));
         if (random.nextInt(5) == 0) {
             return new CommitNote.Pointer(summary, amount(random));
         }
@@ -117,6 +123,7 @@ class CheckpointCodecTest {
                 random.nextLong(),
                 count(random),
                 amount(random),
+                random.nextInt(),
                 random.nextInt(100),
                 random.nextBoolean(),
                 random.nextBoolean(),

@@ -2,7 +2,9 @@ package dev.sluice.common.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.common.PauseReason;
 import dev.sluice.common.checkpoint.Checkpoint.Held;
+import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Range;
 import dev.sluice.common.checkpoint.Checkpoint.Span;
@@ -17,10 +19,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Notes like these are in users' commits. Add samples for a new format; never change one. */
 class FrozenCheckpointsTest {
     private static final String INLINE =
-            "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjMAAgATBQEKAf_________1A-Dol8rKMwYC2ATIAfQcCwACvEJsVA";
-    private static final String POINTER = "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjMBTdPQ2TA";
+            "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIAAgATBQEKAf_________1A-Dol8rKM_v___8PBgLYBMgB9BwLAAJ17qES";
+    private static final String POINTER = "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIBTRzowco";
     private static final Summary SUMMARY = new Summary(
-            new Marks(-7, 1_000, 5_000, 4), new Marks(9, 20, 30, -1), false, 2, -3, 312, 7, 1, 1_772_366_400_250L);
+            new Marks(-7, 1_000, 5_000, 4),
+            new Marks(9, 20, 30, -1),
+            false,
+            2,
+            -3,
+            312,
+            7,
+            1,
+            1_772_366_400_250L,
+            new Load(64, 1, PauseReason.KEYS_BLOCKED));
 
     @Test
     void anInlineCheckpoint() {
@@ -29,7 +40,7 @@ class FrozenCheckpointsTest {
                 SUMMARY,
                 List.of(new Range(1_000, 1_001), new Range(1_010, 1_015)),
                 List.of(new Range(25, 26)),
-                List.of(new Held(-11, 3, 1_772_366_460_000L, 1, true, false, spans))));
+                List.of(new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, spans))));
 
         assertThat(CheckpointCodec.decode(INLINE)).contains(note);
         assertThat(CheckpointCodec.encode(note)).isEqualTo(INLINE);

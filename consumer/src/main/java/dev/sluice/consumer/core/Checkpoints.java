@@ -2,6 +2,7 @@ package dev.sluice.consumer.core;
 
 import dev.sluice.common.checkpoint.Checkpoint;
 import dev.sluice.common.checkpoint.Checkpoint.Held;
+import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Span;
 import dev.sluice.common.checkpoint.Checkpoint.Summary;
@@ -18,7 +19,8 @@ public final class Checkpoints {
     }
 
     public static Checkpoint startingAt(Marks queue, Marks ready) {
-        return new Checkpoint(new Summary(queue, ready, true, 0, 0, 0, 0, 0, 0), List.of(), List.of(), List.of());
+        return new Checkpoint(
+                new Summary(queue, ready, true, 0, 0, 0, 0, 0, 0, Load.NONE), List.of(), List.of(), List.of());
     }
 
     /** The checkpoint with all it says of one log replaced by {@code marks}. */
@@ -36,11 +38,12 @@ public final class Checkpoints {
                                         lane.lane(),
                                         lane.failures(),
                                         lane.dueMillis(),
+                                        lane.idHash(),
                                         lane.strikes(),
                                         lane.noted(),
                                         lane.anyType(),
                                         spans)
-                                : new Held(lane.lane(), 0, 0, 0, false, lane.anyType(), spans));
+                                : new Held(lane.lane(), 0, 0, 0, 0, false, lane.anyType(), spans));
             }
         }
         Summary was = old.summary();
@@ -53,7 +56,8 @@ public final class Checkpoints {
                 was.unfinished(),
                 was.running(),
                 was.retrying(),
-                was.oldestReadyMillis());
+                was.oldestReadyMillis(),
+                was.load());
         return new Checkpoint(
                 summary, ready ? old.queueRanges() : List.of(), ready ? List.of() : old.readyRanges(), held);
     }

@@ -22,6 +22,11 @@ public class Job {
     @Nullable
     Job next;
 
+    @Nullable
+    Job nextInBatch;
+
+    /** Whether it holds a slot, as only the first job of a batch does. */
+    boolean leads;
     /** Its place among the running jobs, or -1. */
     int slot = -1;
     /** Whether this attempt counts towards its partition's {@link Probation}. */
@@ -81,6 +86,21 @@ public class Job {
     /** Whether it has killed the process while alone. It must be dead-lettered and not run. */
     public final boolean condemned() {
         return lane().strikes >= Quarantine.FATAL_STRIKES;
+    }
+
+    /** The next of the jobs that were taken together. Valid from {@link Scheduler#take} until the attempt ends. */
+    public final @Nullable Job nextInBatch() {
+        return nextInBatch;
+    }
+
+    /** The gate that it must pass to start, asked each time that it is next in line. */
+    protected @Nullable Gate gate() {
+        return null;
+    }
+
+    /** What {@link QueueState#wakeEarly} knows it by. */
+    protected int idHash() {
+        return 0;
     }
 
     final Lane lane() {

@@ -13,6 +13,10 @@ final class Lane {
         /** Nothing in memory: its first task is being read back. */
         EMPTY,
         READY,
+        /** Turned away by its first task's {@link Gate}. */
+        GATED,
+        /** In a batch that has not started yet. */
+        GATHERED,
         /** Waiting for a commit to note it, or for its turn to run alone. */
         CLEARING,
         RUNNING,
@@ -43,6 +47,15 @@ final class Lane {
     long due;
     int strikes;
     boolean noted;
+    /** A hash of the first task's id while it waits to retry, by which a cancellation finds it even when parked. */
+    int idHash;
+
+    /** The gate that keeps a place for it. */
+    @Nullable
+    Gate pass;
+    /** The gate that it is inside. */
+    @Nullable
+    Gate gate;
 
     @Nullable
     Lane nextInBucket;
@@ -102,10 +115,11 @@ final class Lane {
         due = 0;
         strikes = 0;
         noted = false;
+        idHash = 0;
     }
 
     /** Whether its first task will not be wanted for a while, so that even that one may be parked. */
     boolean isResting() {
-        return state == State.SLEEPING || state == State.BLOCKED;
+        return state == State.SLEEPING || state == State.GATED || state == State.BLOCKED;
     }
 }

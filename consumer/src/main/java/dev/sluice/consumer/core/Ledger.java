@@ -2,6 +2,7 @@ package dev.sluice.consumer.core;
 
 import dev.sluice.common.checkpoint.Checkpoint;
 import dev.sluice.common.checkpoint.Checkpoint.Held;
+import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Range;
 import dev.sluice.common.checkpoint.Checkpoint.Span;
@@ -42,7 +43,8 @@ final class Ledger {
                 partition.unfinished(),
                 clean ? 0 : partition.running,
                 retrying,
-                partition.oldestReady());
+                partition.ready.oldest(),
+                new Load(partition.queue.concurrency, partition.parking.lanes, clean ? null : partition.pausedFor));
         return new Checkpoint(summary, queue.ranges(), ready.ranges(), held);
     }
 
@@ -54,6 +56,7 @@ final class Ledger {
         for (Held held : checkpoint.held()) {
             Lane lane = partition.laneFor(held.lane());
             lane.failures = held.failures();
+            lane.idHash = held.idHash();
             lane.due = held.dueMillis() == 0 ? 0 : held.dueMillis() - wallOffset;
             lane.strikes = held.strikes() + (held.noted() && !summary.clean() ? 1 : 0);
             held.spans().forEach(span -> partition.parking.park(lane, span));
@@ -94,7 +97,8 @@ final class Ledger {
             anyType |= lane.parked.anyType;
         }
         long due = lane.due == 0 ? 0 : Math.max(0, lane.due + wallOffset);
-        return new Held(lane.id, lane.failures, due, lane.strikes, lane.noted, anyType, List.copyOf(spans));
+        return new Held(
+                lane.id, lane.failures, due, lane.idHash, lane.strikes, lane.noted, anyType, List.copyOf(spans));
     }
 
     /** The unfinished offsets of one log. */

@@ -1,8 +1,9 @@
 package dev.sluice.consumer.core;
 
+import dev.sluice.common.PauseReason;
 import dev.sluice.common.checkpoint.Checkpoint;
-import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One assignment of one partition: its lanes, fed from the queue and from the ready topic. A new assignment is a new
@@ -15,7 +16,7 @@ public final class Partition {
     final QueueState queue;
     final int number;
     final LaneTable lanes = new LaneTable();
-    final ArrayDeque<Lane> ready = new ArrayDeque<>();
+    final ReadyLanes ready = new ReadyLanes();
     final Buffer buffer = new Buffer();
     final Parking parking = new Parking(this);
     final Probation probation;
@@ -37,6 +38,10 @@ public final class Partition {
 
     /** Rises with every change that a commit would record. */
     long version = 1;
+
+    /** As of the last tick, for {@code sluice status}. */
+    @Nullable
+    PauseReason pausedFor;
 
     private long committedVersion;
     private long urgentVersion = 1;
@@ -167,13 +172,15 @@ public final class Partition {
         return parking.lanes;
     }
 
-    /** The timestamp of the next new task to start, or 0. */
-    public long oldestReady() {
-        return ready.stream()
-                .filter(lane -> lane.failures == 0)
-                .findFirst()
-                .map(lane -> Math.max(0, lane.first().timestamp))
-                .orElse(0L);
+    /** Null if it is being read and its tasks can start. */
+    public @Nullable PauseReason pauseReason(long now) {
+        if (closed) {
+            return PauseReason.DRAINING;
+        }
+        if (!claimed || !queue.isLeased(now)) {
+            return PauseReason.UNCONFIRMED;
+        }
+        return queue.isPaused() ? PauseReason.PAUSED : refused ? queue.whyFull() : null;
     }
 
     /** Offsets and checkpoint in one snapshot. {@code wallOffset} is the wall clock less {@code now}. */
@@ -245,29 +252,19 @@ public final class Partition {
             lane.state = Lane.State.SLEEPING;
             queue.sleepers.add(lane);
         } else if (lane.head != null) {
-            makeReady(lane, lane.head);
+            lane.state = Lane.State.READY;
+            ready.add(lane, !probation.isResuming());
+            queue.offer(this);
         } else {
             lane.state = Lane.State.EMPTY;
             if (lane.parked == null) {
                 lanes.remove(lane);
+                Gate.leave(lane, now);
             }
         }
         if (lane.parked != null) {
             parking.review(lane.parked, now);
         }
-    }
-
-    /** Oldest first, near enough: a hot key's next task must not queue behind everything that came after it. */
-    private void makeReady(Lane lane, Job job) {
-        lane.state = Lane.State.READY;
-        Lane front = ready.peekFirst();
-        boolean older = front != null && job.offset < front.first().offset && job.log == front.first().log;
-        if (older && !probation.isResuming()) {
-            ready.addFirst(lane);
-        } else {
-            ready.addLast(lane);
-        }
-        queue.offer(this);
     }
 
     long changedUrgently() {
@@ -283,6 +280,11 @@ public final class Partition {
     }
 
     void tick(long now) {
+        PauseReason reason = pauseReason(now);
+        if (reason != pausedFor) {
+            pausedFor = reason;
+            version++;
+        }
         if (probation.tick(
                 running > 0 || !ready.isEmpty() || !claimed || needsCommit(), unfinished() > 0 || refused, now)) {
             version++;

@@ -48,7 +48,7 @@ final class Quarantine {
     }
 
     boolean hasCleared(long now) {
-        return !cleared.isEmpty() && cleared.getFirst().partition.queue.isLeased(now);
+        return !cleared.isEmpty() && cleared.getFirst().partition.queue.isOpen(now);
     }
 
     Lane nextCleared() {

@@ -1,12 +1,17 @@
 package dev.sluice.consumer.core;
 
+import dev.sluice.common.PauseReason;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue within a worker: its partitions, which take turns, and the buffer that they share.
@@ -15,6 +20,8 @@ import java.util.TreeMap;
  * The rest is kept for retries and parked keys, so that a backlog cannot shut them out.
  */
 public final class QueueState {
+    private static final long STRIDE_OF_WEIGHT_ONE = 1 << 20;
+
     final Limits limits;
     final int ordering;
     final Signals signals;
@@ -23,11 +30,27 @@ public final class QueueState {
     final PriorityQueue<Lane> sleepers = new PriorityQueue<>(Comparator.comparingLong(lane -> lane.due));
     private final ArrayDeque<Partition> round = new ArrayDeque<>();
 
+    final List<Gate> gates = new ArrayList<>();
+    final List<Gate> batchGates = new ArrayList<>();
+    /** The size of the worker's pool. */
+    final int concurrency;
+
+    int priority;
+    /** How far {@link #turn} moves with each start. */
+    long stride = STRIDE_OF_WEIGHT_ONE;
+    /** Among queues of one priority, the lowest goes next. */
+    long turn;
+
+    private @Nullable Throttle throttle;
+    private boolean throttled;
+    private boolean paused;
+
     int parkedSpans;
     boolean anyRefused;
     private long leasedUntil = Long.MIN_VALUE;
 
-    QueueState(Limits limits, int ordering, Signals signals) {
+    QueueState(Limits limits, int ordering, Signals signals, int concurrency) {
+        this.concurrency = concurrency;
         this.limits = limits;
         this.ordering = ordering;
         this.signals = signals;
@@ -40,6 +63,62 @@ public final class QueueState {
 
     public boolean isLeased(long now) {
         return now < leasedUntil;
+    }
+
+    public void rank(int priority, int weight) {
+        this.priority = priority;
+        this.stride = STRIDE_OF_WEIGHT_ONE / weight;
+    }
+
+    public void throttle(@Nullable Throttle throttle) {
+        this.throttle = throttle;
+    }
+
+    /** While paused, no task starts. */
+    public void pause(boolean paused) {
+        this.paused = paused;
+    }
+
+    /** A gate for {@link Job#gate} to name. A batch size of 1 means no batches. */
+    public Gate addGate(int limit, int batchSize, long lingerMillis) {
+        Gate gate = new Gate(this, limit, batchSize, lingerMillis);
+        gates.add(gate);
+        if (gate.batches()) {
+            batchGates.add(gate);
+        }
+        return gate;
+    }
+
+    /** Ends the wait of the retries with these {@link Job#idHash} values. */
+    public void wakeEarly(IntPredicate which, long now) {
+        List<Lane> woken = new ArrayList<>();
+        sleepers.removeIf(lane -> which.test(lane.idHash) && woken.add(lane));
+        woken.forEach(lane -> wake(lane, now));
+    }
+
+    public int gated() {
+        return gates.stream().mapToInt(Gate::waiting).sum();
+    }
+
+    /** How many keys could start a task. */
+    public int readyKeys() {
+        return round.stream().mapToInt(partition -> partition.ready.size()).sum();
+    }
+
+    /** How long the oldest task that needs only a slot has been in the queue. */
+    public long longestWait(long wallNow) {
+        return partitions.values().stream()
+                .mapToLong(partition -> partition.ready.oldest())
+                .filter(timestamp -> timestamp > 0)
+                .map(timestamp -> wallNow - timestamp)
+                .reduce(0, Math::max);
+    }
+
+    /** Whether some task should be starting, as far as its own state, pauses and rate limits go. */
+    public boolean hasTasksDue() {
+        return !paused
+                && !throttled
+                && partitions.values().stream().anyMatch(p -> !p.closed && (!p.ready.isEmpty() || p.wantsRefill()));
     }
 
     public Collection<Partition> partitions() {
@@ -88,8 +167,39 @@ public final class QueueState {
         }
     }
 
+    boolean isPaused() {
+        return paused;
+    }
+
+    PauseReason whyFull() {
+        if (isParkingFull()) {
+            return PauseReason.TOO_MANY_PARKED_KEYS;
+        }
+        return round.isEmpty()
+                ? PauseReason.KEYS_BLOCKED
+                : throttled ? PauseReason.RATE_LIMITED : PauseReason.POOL_FULL;
+    }
+
+    boolean isOpen(long now) {
+        return isLeased(now) && !paused;
+    }
+
     boolean hasReady(long now) {
-        return !round.isEmpty() && isLeased(now);
+        if (round.isEmpty() || !isOpen(now)) {
+            return false;
+        }
+        if (throttle != null) {
+            throttled = !throttle.isOpen();
+        }
+        return !throttled;
+    }
+
+    /** One of its tasks is on its way to a slot. */
+    void spend() {
+        turn += stride;
+        if (throttle != null) {
+            throttle.spend();
+        }
     }
 
     void offer(Partition partition) {
@@ -101,16 +211,22 @@ public final class QueueState {
 
     Lane nextReady() {
         Partition partition = round.removeFirst();
-        Lane lane = partition.ready.removeFirst();
+        Lane lane = partition.ready.remove();
         partition.inRound = false;
         offer(partition);
         return lane;
     }
 
-    void close(Partition partition) {
+    void close(Partition partition, long now) {
         partition.closed = true;
         partition.inRound = false;
         round.remove(partition);
+        if (!gates.isEmpty()) {
+            gates.forEach(gate -> gate.forget(partition));
+            partition.lanes.all().stream()
+                    .filter(lane -> lane.state != Lane.State.RUNNING)
+                    .forEach(lane -> Gate.leave(lane, now));
+        }
     }
 
     void drop(Partition partition) {
@@ -121,13 +237,16 @@ public final class QueueState {
         parkedSpans -= partition.parking.spans;
     }
 
+    private static void wake(Lane lane, long now) {
+        lane.due = 0;
+        lane.partition.version++;
+        lane.partition.place(lane, now);
+    }
+
     /** Returns when the next sleeper is due. */
     long tick(long now) {
         while (!sleepers.isEmpty() && sleepers.element().due <= now) {
-            Lane lane = sleepers.remove();
-            lane.due = 0;
-            lane.partition.version++;
-            lane.partition.place(lane, now);
+            wake(sleepers.remove(), now);
         }
         for (Partition partition : partitions.values()) {
             partition.tick(now);

@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's pool of slots, and the life of a job in it. Each job that {@link #take} returns holds a slot until exactly
- * one of {@link #finish}, {@link #retry}, {@link #putBack}, {@link #suspect} or {@link #forward} is called for it.
+ * one of {@link #finish}, {@link #retry}, {@link #putBack}, {@link #suspect} or {@link #forward} is called for it. The jobs of a batch share one slot, and end together.
  */
 public final class Scheduler {
     private final List<QueueState> queues = new ArrayList<>();
     private final Quarantine quarantine = new Quarantine();
     private final Slots slots;
-    private int turn;
+    private long started;
 
     public Scheduler(int concurrency) {
         slots = new Slots(concurrency);
@@ -21,7 +21,7 @@ public final class Scheduler {
 
     /** {@code ordering} is any number that changes when the choice of which task types are ordered does. */
     public QueueState addQueue(Limits limits, int ordering, Signals signals) {
-        QueueState queue = new QueueState(limits, ordering, signals);
+        QueueState queue = new QueueState(limits, ordering, signals, slots.capacity());
         queues.add(queue);
         return queue;
     }
@@ -53,50 +53,52 @@ public final class Scheduler {
     }
 
     /** Starts nothing more from the partition. What is running goes on, and still counts for its checkpoint. */
-    public void close(Partition partition) {
-        partition.queue.close(partition);
+    public void close(Partition partition, long now) {
+        partition.queue.close(partition, now);
         quarantine.close(partition);
     }
 
     /** Forgets the partition. Its running jobs keep their slots until they end, and change nothing then. */
-    public void drop(Partition partition) {
+    public void drop(Partition partition, long now) {
         if (!partition.dropped) {
             partition.queue.drop(partition);
-            close(partition);
+            close(partition, now);
         }
     }
 
     /** Whether {@link #take} is worth calling. */
     public boolean hasWork(long now) {
-        if (quarantine.hasCleared(now)) {
-            return true;
-        }
-        if (mayStartMore()) {
-            for (int i = 0; i < queues.size(); i++) {
-                if (queues.get(i).hasReady(now)) {
-                    return true;
-                }
-            }
-        }
-        return false;
+        return quarantine.hasCleared(now) || (mayStartMore() && (nextQueue(now) != null || nextBatch(now) != null));
     }
 
-    /** The next job to run, now holding a slot. */
+    /** The next job to run, now holding a slot. The rest of its batch, if any, hangs from it. */
     public @Nullable Job take(long now) {
-        if (quarantine.hasCleared(now)) {
-            return start(quarantine.nextCleared(), now);
-        }
-        while (mayStartMore()) {
-            Lane lane = nextReady(now);
+        while (true) {
+            Gate gathered = mayStartMore() ? nextBatch(now) : null;
+            if (gathered != null) {
+                return start(gathered.takeBatch(), now);
+            }
+            Lane lane = quarantine.hasCleared(now) ? quarantine.nextCleared() : nextAdmitted(now);
             if (lane == null) {
-                break;
+                quarantine.advance(slots.busy());
+                return null;
             }
-            if (!quarantine.detains(lane, now)) {
-                return start(lane, now);
+            if (lane.gate == null || !lane.gate.batches() || lane.strikes > 0) {
+                return start(lane, true, now);
+            }
+            lane.gate.gather(lane, now);
+        }
+    }
+
+    /** When a batch that is not full has lingered long enough, and a runner should be woken for it. */
+    public long nextBatchDue(long now) {
+        long due = Long.MAX_VALUE;
+        for (QueueState queue : queues) {
+            for (Gate gate : queue.batchGates) {
+                due = gate.batchDue() > now ? Math.min(due, gate.batchDue()) : due;
             }
         }
-        quarantine.advance(slots.busy());
-        return null;
+        return due;
     }
 
     /** The task needs nothing more. */
@@ -112,6 +114,7 @@ public final class Scheduler {
             Lane lane = job.lane();
             lane.failures += spendsAttempt ? 1 : 0;
             lane.due = due;
+            lane.idHash = job.idHash();
             lane.strikes = 0;
             lane.partition.place(lane, now);
         }
@@ -154,7 +157,7 @@ public final class Scheduler {
 
     /** Wakes what is due and parks what clogs. Call it by the time it returns, and at least every 50 ms under load. */
     public long tick(long now) {
-        long next = Long.MAX_VALUE;
+        long next = nextBatchDue(now);
         for (QueueState queue : queues) {
             next = Math.min(next, queue.tick(now));
         }
@@ -165,6 +168,11 @@ public final class Scheduler {
     /** Whether no task is in memory. */
     public boolean isEmpty() {
         return slots.busy() == 0 && queues.stream().allMatch(queue -> queue.buffer.jobs == 0);
+    }
+
+    /** How many attempts have started, ever. */
+    public long started() {
+        return started;
     }
 
     public int busySlots() {
@@ -184,23 +192,75 @@ public final class Scheduler {
         return slots.free() > quarantine.reserved() && !quarantine.isIsolating();
     }
 
-    private @Nullable Lane nextReady(long now) {
-        for (int i = 0; i < queues.size(); i++) {
-            turn = turn + 1 < queues.size() ? turn + 1 : 0;
-            if (queues.get(turn).hasReady(now)) {
-                return queues.get(turn).nextReady();
+    /** The next lane that neither its gate nor the quarantine holds back. */
+    private @Nullable Lane nextAdmitted(long now) {
+        QueueState queue;
+        while (mayStartMore() && (queue = nextQueue(now)) != null) {
+            Lane lane = queue.nextReady();
+            if (Gate.admits(lane, now)) {
+                catchUpWith(queue);
+                queue.spend();
+                if (!quarantine.detains(lane, now)) {
+                    return lane;
+                }
             }
         }
         return null;
     }
 
-    private Job start(Lane lane, long now) {
+    /** By priority, and then by stride scheduling on the weights. */
+    private @Nullable QueueState nextQueue(long now) {
+        QueueState best = null;
+        for (int i = 0; i < queues.size(); i++) {
+            QueueState queue = queues.get(i);
+            boolean better = best == null
+                    || queue.priority > best.priority
+                    || (queue.priority == best.priority && queue.turn - best.turn < 0);
+            if (better && queue.hasReady(now)) {
+                best = queue;
+            }
+        }
+        return best;
+    }
+
+    /** A queue that had nothing ready saves up no turns. */
+    private void catchUpWith(QueueState chosen) {
+        for (int i = 0; i < queues.size(); i++) {
+            QueueState queue = queues.get(i);
+            if (queue.priority == chosen.priority && queue.turn - chosen.turn < 0) {
+                queue.turn = chosen.turn;
+            }
+        }
+    }
+
+    private @Nullable Gate nextBatch(long now) {
+        for (int i = 0; i < queues.size(); i++) {
+            List<Gate> gates = queues.get(i).batchGates;
+            for (int j = 0; j < gates.size(); j++) {
+                if (gates.get(j).hasBatch(now)) {
+                    return gates.get(j);
+                }
+            }
+        }
+        return null;
+    }
+
+    private Job start(List<Lane> batch, long now) {
+        for (int i = 0; i < batch.size(); i++) {
+            start(batch.get(i), i == 0, now).nextInBatch =
+                    i + 1 < batch.size() ? batch.get(i + 1).first() : null;
+        }
+        return batch.get(0).first();
+    }
+
+    private Job start(Lane lane, boolean leads, long now) {
+        started++;
         Job job = lane.first();
         lane.state = Lane.State.RUNNING;
         lane.partition.running++;
         lane.partition.version++;
         job.watched = lane.partition.probation.started(now);
-        slots.occupy(job);
+        slots.occupy(job, leads);
         return job;
     }
 
@@ -209,6 +269,7 @@ public final class Scheduler {
         slots.vacate(job);
         Lane lane = job.lane();
         Partition partition = lane.partition;
+        Gate.leave(lane, now);
         partition.running--;
         partition.version++;
         if (partition.dropped) {

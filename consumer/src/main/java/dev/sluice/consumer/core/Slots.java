@@ -3,24 +3,32 @@ package dev.sluice.consumer.core;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The running jobs, in no order. */
+/** The running jobs, in no order. A batch takes one slot. */
 final class Slots {
     private final int capacity;
     private final List<Job> jobs = new ArrayList<>();
+
+    private int busy;
 
     Slots(int capacity) {
         this.capacity = capacity;
     }
 
     int busy() {
-        return jobs.size();
+        return busy;
     }
 
     int free() {
-        return capacity - jobs.size();
+        return capacity - busy;
     }
 
-    void occupy(Job job) {
+    int capacity() {
+        return capacity;
+    }
+
+    void occupy(Job job, boolean leads) {
+        job.leads = leads;
+        busy += leads ? 1 : 0;
         job.slot = jobs.size();
         jobs.add(job);
     }
@@ -35,6 +43,8 @@ final class Slots {
             jobs.set(job.slot, last);
         }
         job.slot = -1;
+        job.nextInBatch = null;
+        busy -= job.leads ? 1 : 0;
     }
 
     List<Job> running() {

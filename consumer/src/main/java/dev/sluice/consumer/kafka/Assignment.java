@@ -86,7 +86,9 @@ final class Assignment implements AutoCloseable {
                 .map(holding -> holding.partition)
                 .filter(partition -> numbers.contains(partition.number()))
                 .collect(Collectors.toSet());
-        shared.engine().run(core -> gone.forEach(core::drop));
+        shared.engine()
+                .run(core -> gone.forEach(
+                        partition -> core.drop(partition, shared.clock().millis())));
         shared.engine().cancel(gone::contains, reason);
         held.keySet().removeAll(numbers);
         holdings = List.copyOf(held.values());

@@ -55,6 +55,11 @@ public final class ClientSettings {
                 Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10, "max.partition.fetch.bytes", 256 << 10));
     }
 
+    static Consumer<byte[], byte[]> orderReader(Clients clients, Fleet fleet) {
+        // The broker answers as soon as there is an order, so a long wait only saves idle requests.
+        return clients.consumer(fleet.stateTopic(), Map.of("fetch.max.wait.ms", 5_000), Map.of());
+    }
+
     static Consumer<byte[], byte[]> restorer(Clients clients, Fleet fleet) {
         return clients.consumer(
                 fleet.queue() + "-restore", Map.of(), Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10));

@@ -147,13 +147,13 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
     private CompletableFuture<Long> move(ConsumerRecord<byte[], byte[]> record, long remaining) {
         List<Header> headers = List.of(record.headers().toArray());
         if (remaining > 0) {
-            return outboxes.delay()
-                    .send(DelayLadder.rungFor(remaining), record.key(), record.value(), headers, () -> true);
+            return outboxes.delay.send(
+                    DelayLadder.rungFor(remaining), record.key(), record.value(), headers, () -> true);
         }
         Origin origin = Origin.parse(TaskHeaders.text(record.headers(), TaskHeaders.ORIGIN));
         return origin == null
-                ? outboxes.queue().send(null, record.key(), record.value(), headers, () -> true)
-                : outboxes.ready().send(origin.partition(), record.key(), record.value(), headers, () -> true);
+                ? outboxes.queue.send(null, record.key(), record.value(), headers, () -> true)
+                : outboxes.ready.send(origin.partition(), record.key(), record.value(), headers, () -> true);
     }
 
     private void commit() {

@@ -22,7 +22,9 @@ final class Drain {
         this.partitions = holdings.stream().map(holding -> holding.partition).collect(Collectors.toSet());
         this.reason = reason;
         this.cancelAt = cancelAt;
-        shared.engine().run(core -> partitions.forEach(core::close));
+        shared.engine()
+                .run(core -> partitions.forEach(
+                        partition -> core.close(partition, shared.clock().millis())));
     }
 
     boolean isOver() {

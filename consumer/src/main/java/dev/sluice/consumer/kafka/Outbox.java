@@ -1,5 +1,6 @@
 package dev.sluice.consumer.kafka;
 
+import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.consumer.observe.Problems;
 import dev.sluice.consumer.run.Threads;
@@ -46,7 +47,7 @@ final class Outbox implements AutoCloseable {
 
     private final Shared shared;
     private final String topic;
-    private final Runnable askForRepair;
+    private final Runnable provision;
     private final ScheduledExecutorService thread;
     private final Problems.Source problem;
     private final Counter failures;
@@ -54,10 +55,13 @@ final class Outbox implements AutoCloseable {
     /** While the whole topic is in trouble, one record a second finds out whether it still is. */
     private volatile long closedUntil;
 
-    Outbox(Shared shared, String topic, Runnable askForRepair) {
+    private volatile boolean provisioned;
+
+    /** {@code provision} runs before the first write, and again after each failure. */
+    Outbox(Shared shared, String topic, Runnable provision) {
         this.shared = shared;
         this.topic = topic;
-        this.askForRepair = askForRepair;
+        this.provision = provision;
         this.thread = Threads.onDemand("sluice-write-" + topic, 1);
         this.problem = shared.problems().source(Problems.Kind.FORWARD);
         this.failures = Counter.builder("sluice.forward.failures")
@@ -98,6 +102,10 @@ final class Outbox implements AutoCloseable {
             } else if (shared.clock().millis() < closedUntil) {
                 post(letter, RETRY_MILLIS);
             } else {
+                if (!provisioned) {
+                    provision.run();
+                    provisioned = true;
+                }
                 var unused = shared.producer().send(letter.record, (written, error) -> {
                     if (error == null) {
                         letter.leaveTrouble();
@@ -107,7 +115,7 @@ final class Outbox implements AutoCloseable {
                     }
                 });
             }
-        } catch (KafkaException | IllegalStateException e) {
+        } catch (SluiceException | KafkaException | IllegalStateException e) {
             failed(letter, e);
         } catch (RuntimeException | Error e) {
             shared.supervisor().abort(e);
@@ -132,9 +140,10 @@ final class Outbox implements AutoCloseable {
                         ? "grant this user Write on it"
                         : "check that the brokers are up and that the topic exists (\"sluice create\" makes it)";
         failures.increment();
-        problem.report("cannot write to topic " + topic + ": " + KafkaErrors.describe(error)
+        problem.report("cannot write to topic " + topic + ": "
+                + (error instanceof SluiceException ? error.getMessage() : KafkaErrors.describe(error))
                 + "; nothing is lost meanwhile; " + fix);
-        askForRepair.run();
+        provisioned = false;
         post(letter, RETRY_MILLIS);
     }
 }

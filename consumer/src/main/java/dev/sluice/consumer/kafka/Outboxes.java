@@ -1,7 +1,11 @@
 package dev.sluice.consumer.kafka;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.common.TaskStatus;
 import dev.sluice.common.wire.DelayLadder;
+import dev.sluice.common.wire.StatusRecords;
+import dev.sluice.consumer.core.Partition;
+import dev.sluice.consumer.run.Clock;
 import dev.sluice.consumer.run.Delivery;
 import dev.sluice.consumer.run.Destinations;
 import java.time.Instant;
@@ -11,16 +15,41 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** An outbox for each of a fleet's topics. */
-record Outboxes(Outbox queue, Outbox ready, Outbox delay, Outbox dead, Outbox state)
-        implements Destinations, AutoCloseable {
+final class Outboxes implements Destinations, AutoCloseable {
+    private static final long PASSING_REPORT_MILLIS = 5_000;
 
-    static Outboxes of(Shared shared, Fleet fleet, Runnable askForRepair) {
-        return new Outboxes(
-                new Outbox(shared, fleet.queue(), askForRepair),
-                new Outbox(shared, fleet.readyTopic(), askForRepair),
-                new Outbox(shared, fleet.delayTopic(), askForRepair),
-                new Outbox(shared, fleet.deadLetterTopic(), askForRepair),
-                new Outbox(shared, fleet.stateTopic(), askForRepair));
+    final Outbox queue;
+    final Outbox ready;
+    final Outbox delay;
+    final Outbox state;
+    private final Outbox dead;
+    private final Outbox status;
+    private final Clock clock;
+    private final String statusTopic;
+
+    /** {@code askForRepair} must not block. */
+    Outboxes(Shared shared, Fleet fleet, Runnable askForRepair) {
+        clock = shared.clock();
+        statusTopic = fleet.statusTopic();
+        queue = new Outbox(shared, fleet.queue(), askForRepair);
+        ready = new Outbox(shared, fleet.readyTopic(), askForRepair);
+        delay = new Outbox(shared, fleet.delayTopic(), askForRepair);
+        state = new Outbox(shared, fleet.stateTopic(), askForRepair);
+        dead = new Outbox(shared, fleet.deadLetterTopic(), askForRepair);
+        status = new Outbox(shared, statusTopic, () -> shared.topics().ensureStatus(fleet));
+    }
+
+    @Override
+    public CompletableFuture<?> report(Delivery task, TaskStatus report) {
+        var record = StatusRecords.write(statusTopic, report);
+        long staleAt = report.state().isFinal() ? Long.MAX_VALUE : clock.millis() + PASSING_REPORT_MILLIS;
+        Partition partition = task.partition();
+        return status.send(
+                record.partition(),
+                record.key(),
+                record.value(),
+                List.of(record.headers().toArray()),
+                () -> !partition.isDropped() && clock.millis() < staleAt);
     }
 
     @Override
@@ -35,7 +64,7 @@ record Outboxes(Outbox queue, Outbox ready, Outbox delay, Outbox dead, Outbox st
 
     @Override
     public void close() {
-        List.of(queue, ready, delay, dead, state).forEach(Outbox::close);
+        List.of(queue, ready, delay, dead, state, status).forEach(Outbox::close);
     }
 
     private static CompletableFuture<?> forward(

@@ -1,6 +1,7 @@
 package dev.sluice.consumer.kafka;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.consumer.Health;
 import dev.sluice.consumer.Health.PartitionHealth;
 import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.core.Log;
@@ -8,13 +9,16 @@ import dev.sluice.consumer.core.Partition;
 import dev.sluice.consumer.core.QueueState;
 import dev.sluice.consumer.core.Signals;
 import dev.sluice.consumer.run.Destinations;
+import dev.sluice.consumer.run.Orders;
 import dev.sluice.consumer.run.Router;
 import dev.sluice.consumer.run.Service;
+import dev.sluice.consumer.run.TypeGates;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,8 +38,13 @@ public final class QueueLink implements Signals, AutoCloseable {
     private final ReadyReader readyReader;
     private final CatchUpReader catchUp;
     private final DelayMover mover;
+    private final OrderReader orderReader;
+    private final Orders orders = new Orders();
+    private final Router router;
+    private final @Nullable RateShare rate;
 
-    public QueueLink(Shared shared, Fleet fleet, Limits limits, Function<Destinations, Router> routing) {
+    public QueueLink(
+            Shared shared, Fleet fleet, Limits limits, Flow flow, BiFunction<Destinations, Orders, Router> routing) {
         this.shared = shared;
         this.fleet = fleet;
         // First, because this is where a bad setting is refused, and nothing else needs closing yet.
@@ -45,18 +54,27 @@ public final class QueueLink implements Signals, AutoCloseable {
                 .tag("queue", fleet.queue())
                 .register(shared.metrics());
         watch = new TopicWatch(shared, fleet, this::owned);
-        outboxes = Outboxes.of(shared, fleet, watch::askForRepair);
-        Router router = routing.apply(outboxes);
-        state = shared.engine().call(core -> core.addQueue(limits, router.orderingFingerprint(), this));
+        outboxes = new Outboxes(shared, fleet, watch::askForRepair);
+        router = routing.apply(outboxes, orders);
+        rate = Double.isInfinite(flow.rate()) ? null : new RateShare(fleet.queue(), flow.rate());
+        state = shared.engine().call(core -> {
+            QueueState queue = core.addQueue(limits, router.orderingFingerprint(), this);
+            queue.rank(flow.priority(), flow.weight());
+            queue.throttle(rate);
+            queue.pause(true);
+            return queue;
+        });
+        orderReader = new OrderReader(shared, fleet, state, orders, router, outboxes.state, rate);
         assignment = new Assignment(shared, fleet, state, watch);
         readyReader = new ReadyReader(
                 shared, fleet, router, ClientSettings.readyReader(shared.clients(), fleet, limits), assignment);
         catchUp = new CatchUpReader(shared, fleet, router, limits, assignment);
         mover = new DelayMover(shared, fleet, ClientSettings.delayReader(shared.clients(), fleet), outboxes);
-        Committer committer = new Committer(shared, fleet, state, member.consumer(), outboxes.state());
+        Committer committer = new Committer(shared, fleet, state, member.consumer(), outboxes.state);
         reader = new QueueReader(shared, fleet, router, member, assignment, committer, () -> {
             readyReader.wake();
             catchUp.wake();
+            orderReader.reapplyCancellations();
         });
     }
 
@@ -110,14 +128,38 @@ public final class QueueLink implements Signals, AutoCloseable {
     }
 
     public boolean hasJoined() {
-        return reader.hasJoined();
+        return reader.hasJoined() && orderReader.isCaughtUp();
+    }
+
+    public Health.PollLoop pollLoop() {
+        return reader.pollLoop();
+    }
+
+    public Orders orders() {
+        return orders;
+    }
+
+    /** The attempts a second that this worker may start, or NaN with no limit. */
+    public double rateShare() {
+        return rate == null ? Double.NaN : rate.share();
+    }
+
+    public long openBreakers() {
+        return shared.engine()
+                .inspect(core -> router.gates().stream()
+                        .mapToLong(TypeGates::openBreakers)
+                        .sum());
     }
 
     public List<PartitionHealth> partitions() {
         return shared.engine()
                 .inspect(core -> state.partitions().stream()
                         .map(p -> new PartitionHealth(
-                                fleet.queue(), p.number(), backlogOf(p), reader.isPaused(p.number()), p.parkedKeys()))
+                                fleet.queue(),
+                                p.number(),
+                                backlogOf(p),
+                                p.pauseReason(shared.clock().millis()),
+                                p.parkedKeys()))
                         .toList());
     }
 
@@ -162,6 +204,6 @@ public final class QueueLink implements Signals, AutoCloseable {
     }
 
     private List<Service> services() {
-        return List.of(reader, readyReader, catchUp, mover, watch);
+        return List.of(reader, readyReader, catchUp, mover, orderReader, watch);
     }
 }

@@ -2,7 +2,9 @@ package dev.sluice.consumer.kafka;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.Health;
 import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.observe.LoopTimer;
 import dev.sluice.consumer.run.Router;
 import java.time.Duration;
 import java.util.Collection;
@@ -39,13 +41,15 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private final Feed feed;
     private final Runnable onHoldingsChange;
 
+    private final LoopTimer loop = new LoopTimer();
+
     private List<Holding> followed = List.of();
     private Set<TopicPartition> assigned = Set.of();
     private long readAt;
     private @Nullable Drain lastDrain;
     private long giveUpAt = Long.MAX_VALUE;
 
-    private volatile Set<TopicPartition> paused = Set.of();
+    private Set<TopicPartition> paused = Set.of();
     private volatile boolean joined;
     /** When running tasks are cancelled, once the worker is stopping. */
     private volatile long drainEndsAt = Long.MAX_VALUE;
@@ -75,7 +79,11 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     /** Stops intake now. The thread ends once it has drained and committed. */
     void drain() {
         drainEndsAt = shared.clock().millis() + shared.drainTimeout().toMillis();
-        shared.engine().run(core -> assignment.holdings().forEach(holding -> core.close(holding.partition)));
+        shared.engine()
+                .run(core -> assignment
+                        .holdings()
+                        .forEach(holding ->
+                                core.close(holding.partition, shared.clock().millis())));
         wake();
     }
 
@@ -83,8 +91,8 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         return joined;
     }
 
-    boolean isPaused(int partition) {
-        return paused.contains(new TopicPartition(fleet.queue(), partition));
+    Health.PollLoop pollLoop() {
+        return loop.read();
     }
 
     @Override
@@ -94,6 +102,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
 
     @Override
     void read() {
+        long began = shared.clock().nanos();
         member.replaceIfSpent();
         if (drainEndsAt == Long.MAX_VALUE) {
             assignment.advance();
@@ -122,6 +131,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         } else if (allPaused) {
             rest(wait);
         }
+        loop.round(shared.clock().nanos() - began, wait);
     }
 
     /** How long nothing else needs this thread. */

@@ -21,7 +21,8 @@ public final class Problems {
         TOPICS,
         PARKING,
         QUARANTINE,
-        STUCK
+        STUCK,
+        STALLED
     }
 
     private final List<Source> sources = new CopyOnWriteArrayList<>();

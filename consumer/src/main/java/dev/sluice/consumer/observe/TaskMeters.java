@@ -24,6 +24,7 @@ public final class TaskMeters {
     private final Counter retried;
     private final Counter postponed;
     private final Counter interrupted;
+    private final Counter cancelled;
     private final Counter dead;
     private final Map<DeadReason, Counter> deadBy = new EnumMap<>(DeadReason.class);
     private final Timer waited;
@@ -37,6 +38,7 @@ public final class TaskMeters {
         retried = outcome(registry, tags, "retried");
         postponed = outcome(registry, tags, "postponed");
         interrupted = outcome(registry, tags, "interrupted");
+        cancelled = outcome(registry, tags, "cancelled");
         dead = outcome(registry, tags, "dead");
         for (DeadReason reason : DeadReason.values()) {
             deadBy.put(
@@ -68,6 +70,10 @@ public final class TaskMeters {
 
     public void interrupted() {
         interrupted.increment();
+    }
+
+    public void cancelled() {
+        cancelled.increment();
     }
 
     public void dead(DeadReason reason) {

@@ -3,7 +3,6 @@ package dev.sluice.consumer.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.text.Text;
-import dev.sluice.common.wire.Envelope;
 import dev.sluice.common.wire.TaskHeaders;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.TaskContext;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.kafka.common.header.Headers;
@@ -34,6 +32,17 @@ final class Attempt implements TaskContext {
     final boolean alone;
     /** Whether it is among those sampled for the timers. */
     final boolean timed;
+
+    final @Nullable Tracker tracker;
+
+    // Owned by whichever thread ends the attempt.
+    @Nullable
+    Attempt nextInBatch;
+
+    @Nullable
+    Throwable thrown;
+
+    Outcome outcome = Outcome.FINISHED;
 
     private final int failures;
     private final boolean condemned;
@@ -58,22 +67,37 @@ final class Attempt implements TaskContext {
         this.failures = delivery.failures();
         this.alone = delivery.alone();
         this.condemned = delivery.condemned();
+        this.tracker = delivery.tracked ? new Tracker(delivery, attempt()) : null;
     }
 
-    /** Calls the handler. Returns its stage if the work goes on elsewhere. */
-    @Nullable
-    CompletionStage<?> start() throws Exception {
-        Binding<?> binding = delivery.route.binding();
+    /** Returns false if the task is cancelled, and throws if it must not reach its handler for another reason. */
+    boolean begin() {
+        if (delivery.route.orders().cancels(delivery)) {
+            countAs(CancelReason.CANCELLED);
+            return false;
+        }
         if (condemned) {
             throw Unrunnable.condemned();
         }
-        if (!delivery.knownFormat) {
+        if (delivery.newerFormat) {
             throw Unrunnable.newerFormat(Objects.requireNonNullElse(header(TaskHeaders.VERSION), ""));
         }
-        if (binding == null) {
-            throw Unrunnable.unhandled(type());
+        Instant deadline = delivery.deadline();
+        if (deadline != null && Instant.now().isAfter(deadline)) {
+            throw Unrunnable.expired(deadline);
         }
-        return binding.start(delivery.record, this);
+        if (tracker != null) {
+            tracker.running();
+        }
+        return true;
+    }
+
+    /** Marks an attempt whose handler is not running as cancelled, unless it already is. */
+    synchronized void countAs(CancelReason reason) {
+        if (cancellation == null) {
+            cancelledAt = Long.MAX_VALUE;
+            cancellation = reason;
+        }
     }
 
     /** Ends a blocking attempt, on its thread, and leaves that thread fit for the next task. */
@@ -144,10 +168,6 @@ final class Attempt implements TaskContext {
         return thread == null ? List.of() : List.of(thread.getStackTrace());
     }
 
-    boolean isCondemned() {
-        return condemned;
-    }
-
     boolean isFirstHere() {
         return failures == 0;
     }
@@ -160,6 +180,13 @@ final class Attempt implements TaskContext {
     @Override
     public void result(@Nullable Object result) {
         this.result = result;
+    }
+
+    @Override
+    public void progress(double fraction, @Nullable String message) {
+        if (tracker != null) {
+            tracker.progress(fraction > 0 ? Math.min(fraction, 1) : 0, message);
+        }
     }
 
     @Override
@@ -193,7 +220,7 @@ final class Attempt implements TaskContext {
 
     @Override
     public String id() {
-        return Envelope.idOf(delivery.record);
+        return delivery.id();
     }
 
     @Override

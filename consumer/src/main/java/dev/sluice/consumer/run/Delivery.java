@@ -1,10 +1,15 @@
 package dev.sluice.consumer.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.common.wire.Envelope;
 import dev.sluice.common.wire.FailedAttempt;
 import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.consumer.core.Gate;
 import dev.sluice.consumer.core.Job;
 import dev.sluice.consumer.core.Log;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -13,34 +18,83 @@ import org.jspecify.annotations.Nullable;
 public final class Delivery extends Job {
     final ConsumerRecord<byte[], byte[]> record;
     final Route route;
-    final boolean knownFormat;
+    /** The record's type, or else its handler's. */
+    final @Nullable String type;
+
+    // Which headers need a closer look. Set before the job is handed to the core.
+    boolean newerFormat;
+    boolean hasDeadline;
+    boolean tracked;
 
     /** Failures since it was read. Owned by whichever thread ends the current attempt. */
     List<FailedAttempt> history = List.of();
 
-    /** Guarded by the engine's lock. */
+    // Set under the engine's lock before an attempt starts.
     @Nullable
     Attempt attempt;
+
+    @Nullable
+    Breaker breaker;
 
     Delivery(
             Log log,
             ConsumerRecord<byte[], byte[]> record,
             Route route,
+            @Nullable String type,
             boolean ordered,
-            int bytes,
-            boolean knownFormat) {
+            int bytes) {
         super(log, record.offset(), hashKey(record.key()), ordered, bytes, record.timestamp());
         this.record = record;
         this.route = route;
-        this.knownFormat = knownFormat;
+        this.type = type;
+    }
+
+    /** Checkpoints store it, so it never changes. */
+    public static int hashId(String id) {
+        return (int) (hashKey(id.getBytes(UTF_8)) >>> 32);
     }
 
     public ConsumerRecord<byte[], byte[]> record() {
         return record;
     }
 
+    @Override
+    protected @Nullable Gate gate() {
+        return route.gates().gateOf(this);
+    }
+
+    @Override
+    protected int idHash() {
+        return hashId(id());
+    }
+
+    String id() {
+        return Envelope.idOf(record);
+    }
+
     Envelope envelope() {
         return log() == Log.QUEUE ? Envelope.ofNew(record) : Envelope.ofForwarded(record);
+    }
+
+    /** When its publisher sent it, which for a delayed task is before it entered the queue. */
+    Instant sent() {
+        Instant sent = TaskHeaders.instant(record.headers(), TaskHeaders.SENT);
+        return sent != null ? sent : envelope().published();
+    }
+
+    /** After this, no attempt starts. */
+    @Nullable
+    Instant deadline() {
+        Instant own = hasDeadline ? TaskHeaders.instant(record.headers(), TaskHeaders.EXPIRES) : null;
+        Duration ofType = route.policy().expires();
+        if (own != null || ofType == null) {
+            return own;
+        }
+        Envelope envelope = envelope();
+        // A record with no timestamp has no known age.
+        return envelope.redrives() > 0 || envelope.published().equals(Instant.EPOCH)
+                ? null
+                : envelope.published().plus(ofType);
     }
 
     /** Attempts used before the record was written. */

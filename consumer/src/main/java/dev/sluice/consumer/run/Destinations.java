@@ -1,5 +1,6 @@
 package dev.sluice.consumer.run;
 
+import dev.sluice.common.TaskStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,4 +14,7 @@ public interface Destinations {
     CompletableFuture<?> delay(Delivery task, List<Header> headers, Instant due);
 
     CompletableFuture<?> deadLetter(Delivery task, List<Header> headers);
+
+    /** A state that is not final is given up after a few seconds. */
+    CompletableFuture<?> report(Delivery task, TaskStatus status);
 }

@@ -6,44 +6,34 @@ import dev.sluice.consumer.core.Partition;
 import dev.sluice.consumer.core.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The scheduler, the one lock around it, and the threads that run its jobs. A thread that ends an attempt takes the
- * next job itself. More threads are started one at a time, and only while a job is waiting.
- */
+/** The scheduler and the one lock around it. Whoever changes the core also starts a runner if that made work ready. */
 public final class Engine implements AutoCloseable {
     private static final int CANCELLING_THREADS = 4;
 
     private final Clock clock;
     private final Supervisor supervisor;
-    private final Judge judge;
-    private final ExecutorService runners = Threads.forHandlers();
     private final ExecutorService cancellers = Threads.onDemand("sluice-cancel", CANCELLING_THREADS);
     private final Ticker ticker;
     private final Mutex lock = new Mutex();
 
     // Guarded by the lock.
     private final Scheduler scheduler;
+    private final Crew crew;
     private final Sampler sampler = new Sampler();
-    private boolean runnerOnItsWay;
     private boolean halted;
-    /** How many runners should make way after their current job. */
-    private int toRetire;
 
     public Engine(int concurrency, Clock clock, Supervisor supervisor) {
         this.scheduler = new Scheduler(concurrency);
         this.clock = clock;
         this.supervisor = supervisor;
-        this.judge = new Judge(clock);
         this.ticker = new Ticker(this, clock, supervisor);
+        this.crew = new Crew(new Runner(this, new Judge(clock), clock, supervisor));
     }
 
     public void start() {
@@ -52,7 +42,7 @@ public final class Engine implements AutoCloseable {
 
     /** Uses the core under the lock, then starts whatever that made ready. Throws once the engine has halted. */
     public <T> T call(Function<Scheduler, T> action) {
-        boolean summon;
+        Crew.Kind summoned;
         T result;
         lock.barge();
         try {
@@ -62,12 +52,12 @@ public final class Engine implements AutoCloseable {
             // An action that fails half way leaves the core in a state that must never be committed.
             halted = true;
             result = action.apply(scheduler);
-            summon = needsRunner(clock.millis());
+            summoned = summonIfNeeded(clock.millis());
             halted = false;
         } finally {
             lock.unlock();
         }
-        summonRunnerIf(summon);
+        crew.send(summoned);
         return result;
     }
 
@@ -76,6 +66,15 @@ public final class Engine implements AutoCloseable {
             action.accept(core);
             return true;
         });
+    }
+
+    /** As {@link #run}, for callbacks whose caller would swallow a failure. */
+    public void tell(Consumer<Scheduler> action) {
+        try {
+            run(action);
+        } catch (RuntimeException | Error e) {
+            supervisor.abort(e);
+        }
     }
 
     /** Reads the core under the lock, also once halted. */
@@ -91,6 +90,13 @@ public final class Engine implements AutoCloseable {
     /** Tells the running attempts of these partitions to stop. */
     public void cancel(Predicate<Partition> which, CancelReason reason) {
         attempts(attempt -> which.test(attempt.delivery.partition())).forEach(attempt -> cancel(attempt, reason));
+    }
+
+    /** Stops the running attempts that someone has cancelled by id. */
+    public void cancelAsOrdered() {
+        attempts(attempt -> true).stream()
+                .filter(attempt -> attempt.delivery.route.orders().cancels(attempt.delivery))
+                .forEach(attempt -> cancel(attempt, CancelReason.CANCELLED));
     }
 
     /** Attempts that were cancelled at least this long ago and still run. */
@@ -114,7 +120,7 @@ public final class Engine implements AutoCloseable {
         ticker.stop();
         halt();
         cancel(partition -> true, CancelReason.SHUTDOWN);
-        runners.shutdown();
+        crew.close();
         cancellers.shutdown();
     }
 
@@ -138,172 +144,110 @@ public final class Engine implements AutoCloseable {
     /** Returns when the core next needs it. */
     long tick() {
         return call(core -> {
-            sampler.adapt(clock.millis());
-            // A virtual thread keeps its carrier until it blocks or ends. If none ever ended, a run of quick tasks
-            // would keep the tasks that wake from I/O waiting.
-            toRetire = Threads.carriers();
-            return core.tick(clock.millis());
+            long now = clock.millis();
+            sampler.adapt(now);
+            crew.tick(now);
+            return core.tick(now);
         });
     }
 
-    private boolean needsRunner(long now) {
-        boolean needed = !runnerOnItsWay && scheduler.hasWork(now);
-        runnerOnItsWay |= needed;
-        return needed;
-    }
-
-    private void summonRunnerIf(boolean needed) {
-        if (needed) {
-            try {
-                runners.execute(this::runJobs);
-            } catch (RejectedExecutionException | OutOfMemoryError e) {
-                // Closed, or out of threads. The runners there are carry on, and the next tick tries again.
-                lock.barge();
-                runnerOnItsWay = false;
-                lock.unlock();
-            }
-        }
-    }
-
-    private void runJobs() {
-        try {
-            Attempt attempt = swap(null, Outcome.FINISHED, true, clock.nanos());
-            while (attempt != null) {
-                attempt = runThenSwap(attempt);
-            }
-        } catch (RuntimeException | Error e) {
-            supervisor.abort(e);
-        }
-    }
-
-    private @Nullable Attempt runThenSwap(Attempt attempt) {
-        Throwable thrown = null;
-        CompletionStage<?> stage = null;
-        try {
-            stage = attempt.start();
-        } catch (Throwable e) {
-            thrown = e;
-        }
-        if (stage != null) {
-            follow(attempt, stage);
-            return swap(null, Outcome.FINISHED, false, clock.nanos());
-        }
-        attempt.endHere();
-        long now = clock.nanos();
-        return swap(attempt, judge.judge(attempt, thrown, now), false, now);
-    }
-
-    /** The hot path: under one hold of the lock, settles the last attempt and starts the next. */
-    private @Nullable Attempt swap(@Nullable Attempt last, Outcome outcome, boolean arriving, long nanos) {
+    /** The hot path: under one hold of the lock, settles a runner's last attempt or batch and starts its next. */
+    @Nullable
+    Attempt swap(@Nullable Attempt last, Crew.Kind runner, boolean arriving, long nanos) {
         long now = nanos / Clock.NANOS_PER_MILLI;
         Attempt next = null;
-        boolean current;
-        boolean summon;
+        long batchDue = Long.MAX_VALUE;
+        Crew.Kind summoned;
         lock.lock();
         try {
             if (halted) {
                 return null;
             }
             halted = true;
-            runnerOnItsWay &= !arriving;
-            current = last != null && settle(last.delivery, outcome, now);
-            if (toRetire > 0 && !arriving) {
-                toRetire--;
-            } else if (scheduler.take(now) instanceof Delivery delivery) {
-                next = new Attempt(delivery, nanos, sampler.picks());
-                delivery.attempt = next;
+            for (Attempt attempt = last; attempt != null; attempt = attempt.nextInBatch) {
+                settle(attempt, now);
             }
-            summon = needsRunner(now);
+            if (crew.mayWork(runner, arriving)) {
+                next = attemptsFor(scheduler.take(now), nanos);
+            }
+            summoned = summonIfNeeded(now);
+            batchDue = next == null ? scheduler.nextBatchDue(now) : batchDue;
             halted = false;
         } finally {
             lock.unlock();
         }
-        summonRunnerIf(summon);
-        if (last != null && current) {
-            followUp(last.delivery, outcome, now);
+        crew.send(summoned);
+        ticker.wakeBy(batchDue);
+        for (Attempt attempt = last; attempt != null; attempt = attempt.nextInBatch) {
+            followUp(attempt, now);
         }
         return next;
     }
 
-    /** Returns whether {@link #followUp} has something to do. */
-    private boolean settle(Delivery delivery, Outcome outcome, long now) {
+    /** Settles an attempt that has no runner. */
+    void complete(Attempt attempt) {
+        long now = clock.millis();
+        run(core -> settle(attempt, now));
+        followUp(attempt, now);
+    }
+
+    private @Nullable Attempt attemptsFor(@Nullable Job first, long nanos) {
+        Attempt head = null;
+        Attempt tail = null;
+        for (Job job = first; job != null; job = job.nextInBatch()) {
+            Delivery delivery = (Delivery) job;
+            Attempt attempt = new Attempt(delivery, nanos, sampler.picks());
+            delivery.attempt = attempt;
+            if (tail == null) {
+                head = attempt;
+            } else {
+                tail.nextInBatch = attempt;
+            }
+            tail = attempt;
+        }
+        return head;
+    }
+
+    private Crew.Kind summonIfNeeded(long now) {
+        return crew.isExpectingRunner() || !scheduler.hasWork(now) ? Crew.Kind.NOBODY : crew.summon(now);
+    }
+
+    private void settle(Attempt attempt, long now) {
+        Delivery delivery = attempt.delivery;
+        Outcome outcome = attempt.outcome;
         delivery.attempt = null;
         if (outcome instanceof Outcome.Finished) {
             scheduler.finish(delivery, now);
-            return false;
         } else if (outcome instanceof Outcome.Retry retry) {
-            scheduler.retry(delivery, dueOf(retry, now), retry.spendsAttempt(), now);
+            scheduler.retry(delivery, retry.due(now), retry.spendsAttempt(), now);
         } else if (outcome instanceof Outcome.Forward) {
-            return scheduler.forward(delivery, now);
+            attempt.outcome = scheduler.forward(delivery, now) ? outcome : Outcome.FINISHED;
         } else if (outcome instanceof Outcome.Suspect) {
             scheduler.suspect(delivery, now);
         } else {
             if (outcome instanceof Outcome.StopWorker) {
                 // Otherwise the same task would start again at once.
-                scheduler.close(delivery.partition());
+                scheduler.close(delivery.partition(), now);
             }
             scheduler.putBack(delivery, now);
         }
-        return true;
     }
 
     /** The part of settling that needs no lock. */
-    private void followUp(Delivery delivery, Outcome outcome, long now) {
-        if (outcome instanceof Outcome.Retry retry) {
-            ticker.wakeBy(dueOf(retry, now));
-        } else if (outcome instanceof Outcome.Forward forward) {
-            var unused = forward.send()
-                    .get()
-                    .thenRun(() -> guarded(() -> run(core -> core.forwarded(delivery, clock.millis()))));
-        } else if (outcome instanceof Outcome.StopWorker stop) {
+    private void followUp(Attempt attempt, long now) {
+        if (attempt.outcome instanceof Outcome.Retry retry) {
+            ticker.wakeBy(retry.due(now));
+        } else if (attempt.outcome instanceof Outcome.Forward forward) {
+            Delivery delivery = attempt.delivery;
+            var unused = forward.send().get().whenComplete((written, error) -> {
+                if (error == null) {
+                    tell(core -> core.forwarded(delivery, clock.millis()));
+                } else if (!delivery.partition().isDropped()) {
+                    supervisor.abort(error);
+                }
+            });
+        } else if (attempt.outcome instanceof Outcome.StopWorker stop) {
             supervisor.stop(stop.why());
-        }
-    }
-
-    private static long dueOf(Outcome.Retry retry, long now) {
-        // One more, because now is rounded down and a retry is never early.
-        return now + retry.waitMillis() + 1;
-    }
-
-    private void follow(Attempt attempt, CompletionStage<?> stage) {
-        attempt.detach(() -> {
-            if (stage instanceof Future<?> future) {
-                try {
-                    future.cancel(true);
-                } catch (UnsupportedOperationException e) {
-                    // A minimal stage cannot be cancelled. Its outcome is ignored all the same.
-                }
-            }
-            complete(attempt, null);
-        });
-        var unused = stage.whenComplete((result, thrown) -> {
-            if (attempt.endElsewhere()) {
-                if (result != null) {
-                    attempt.result(result);
-                }
-                complete(attempt, thrown);
-            }
-        });
-    }
-
-    /** Settles an attempt that has no runner. */
-    private void complete(Attempt attempt, @Nullable Throwable thrown) {
-        guarded(() -> {
-            long nanos = clock.nanos();
-            long now = nanos / Clock.NANOS_PER_MILLI;
-            Outcome outcome = judge.judge(attempt, thrown, nanos);
-            if (call(core -> settle(attempt.delivery, outcome, now))) {
-                followUp(attempt.delivery, outcome, now);
-            }
-        });
-    }
-
-    /** For callbacks of futures, which would swallow a failure. */
-    private void guarded(Runnable action) {
-        try {
-            action.run();
-        } catch (RuntimeException | Error e) {
-            supervisor.abort(e);
         }
     }
 

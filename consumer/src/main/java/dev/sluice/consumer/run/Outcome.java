@@ -10,7 +10,12 @@ sealed interface Outcome {
     record Finished() implements Outcome {}
 
     /** It waits in its lane. */
-    record Retry(long waitMillis, boolean spendsAttempt) implements Outcome {}
+    record Retry(long waitMillis, boolean spendsAttempt) implements Outcome {
+        long due(long now) {
+            // One more, because now is rounded down and a retry is never early.
+            return now + waitMillis + 1;
+        }
+    }
 
     /** It goes to another topic, and is finished when the future is. */
     record Forward(Supplier<CompletableFuture<?>> send) implements Outcome {}

@@ -11,8 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one queue's records into deliveries, each with its route. Thread-safe. */
 public final class Router {
@@ -25,12 +27,13 @@ public final class Router {
     private final Map<String, Route> named = new HashMap<>();
     private final Route otherTypes;
     private final Route noType;
+    private final @Nullable String nameOfNoType;
+    private final List<TypeGates> gates;
 
     public Router(List<Route> routes, Route unhandled) {
         Route unnamed = null;
         for (Route route : routes) {
-            String name =
-                    route.binding() == null ? null : route.binding().type().name();
+            String name = nameOf(route);
             if (name == null) {
                 unnamed = route;
             } else {
@@ -39,6 +42,14 @@ public final class Router {
         }
         otherTypes = unnamed != null ? unnamed : unhandled;
         noType = routes.size() == 1 ? routes.get(0) : otherTypes;
+        nameOfNoType = nameOf(noType);
+        gates = Stream.concat(routes.stream(), Stream.of(unhandled))
+                .map(Route::gates)
+                .toList();
+    }
+
+    public List<TypeGates> gates() {
+        return gates;
     }
 
     /** Changes whenever the choice of which records are ordered does. */
@@ -63,22 +74,36 @@ public final class Router {
     private Delivery deliver(Log log, ConsumerRecord<byte[], byte[]> record) {
         int bytes =
                 RECORD_OVERHEAD + Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
-        Route route = noType;
-        boolean knownFormat = true;
+        String type = null;
+        boolean newerFormat = false;
+        boolean hasDeadline = false;
+        boolean tracked = false;
         // Until its key and value are asked for, a header keeps the whole fetch response in memory.
         for (Header header : record.headers().toArray()) {
             String name = header.key();
             byte[] value = header.value();
             bytes += HEADER_OVERHEAD + name.length() + (value == null ? 0 : value.length);
             if (value != null && value.length > 0) {
-                if (name.equals(TaskHeaders.TYPE)) {
-                    route = named.getOrDefault(new String(value, UTF_8), otherTypes);
-                } else if (name.equals(TaskHeaders.VERSION)) {
-                    knownFormat = Arrays.equals(value, KNOWN_VERSION);
+                switch (name) {
+                    case TaskHeaders.TYPE -> type = new String(value, UTF_8);
+                    case TaskHeaders.VERSION -> newerFormat = !Arrays.equals(value, KNOWN_VERSION);
+                    case TaskHeaders.EXPIRES -> hasDeadline = true;
+                    case TaskHeaders.TRACK -> tracked = true;
+                    default -> {}
                 }
             }
         }
-        return new Delivery(log, record, route, isOrdered(route), bytes, knownFormat);
+        Route route = type == null ? noType : named.getOrDefault(type, otherTypes);
+        Delivery delivery =
+                new Delivery(log, record, route, type == null ? nameOfNoType : type, isOrdered(route), bytes);
+        delivery.newerFormat = newerFormat;
+        delivery.hasDeadline = hasDeadline;
+        delivery.tracked = tracked;
+        return delivery;
+    }
+
+    private static @Nullable String nameOf(Route route) {
+        return route.binding() == null ? null : route.binding().type().name();
     }
 
     private static boolean isOrdered(Route route) {

@@ -12,20 +12,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Threads {
     private static final int FIRST_WITH_VIRTUAL_THREADS = 21;
 
-    private static final boolean VIRTUAL = Runtime.version().feature() >= FIRST_WITH_VIRTUAL_THREADS;
-    private static final int CARRIERS = VIRTUAL ? Runtime.getRuntime().availableProcessors() : 0;
+    static final boolean HAS_VIRTUAL = Runtime.version().feature() >= FIRST_WITH_VIRTUAL_THREADS;
 
     private Threads() {}
 
-    /** How many virtual threads can run at once, or 0 where there are none. */
-    static int carriers() {
-        return CARRIERS;
+    static ExecutorService platformForHandlers() {
+        return Executors.newCachedThreadPool(daemons("sluice-task"));
     }
 
-    static ExecutorService forHandlers() {
-        if (!VIRTUAL) {
-            return Executors.newCachedThreadPool(daemons("sluice-task"));
-        }
+    static ExecutorService virtualForHandlers() {
         try {
             return (ExecutorService)
                     Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);

@@ -5,6 +5,7 @@ import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.common.text.Text;
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.time.Instant;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,10 @@ final class Unrunnable extends RuntimeException {
     static Unrunnable unhandled(@Nullable String type) {
         String which = type == null ? "tasks that name no type" : "type " + Text.quote(type);
         return new Unrunnable(DeadReason.UNHANDLED, "this worker has no handler for " + which, null);
+    }
+
+    static Unrunnable expired(Instant deadline) {
+        return new Unrunnable(DeadReason.EXPIRED, "it had to start by " + deadline, null);
     }
 
     static Unrunnable condemned() {

@@ -1,7 +1,7 @@
 package dev.sluice.consumer.wiring;
 
 import dev.sluice.consumer.Health.PartitionHealth;
-import dev.sluice.consumer.core.Partition;
+import dev.sluice.consumer.Worker;
 import dev.sluice.consumer.core.QueueState;
 import dev.sluice.consumer.core.Scheduler;
 import dev.sluice.consumer.kafka.QueueLink;
@@ -24,9 +24,18 @@ final class Gauges implements AutoCloseable {
     private final List<Meter> meters = new ArrayList<>();
     private final List<KafkaClientMetrics> clients = new ArrayList<>();
 
-    Gauges(Shared shared, List<QueueLink> links, int concurrency) {
+    Gauges(Shared shared, List<QueueLink> links, Worker worker) {
         this.shared = shared;
-        add("sluice.slots", "Tasks that may run at once", Tags.empty(), () -> concurrency);
+        add(
+                "sluice.slots",
+                "Tasks that may run at once",
+                Tags.empty(),
+                () -> worker.health().concurrency());
+        add(
+                "sluice.overloaded",
+                "1 while the worker needs help",
+                Tags.empty(),
+                () -> worker.health().overloaded() ? 1 : 0);
         add(
                 "sluice.slots.busy",
                 "Tasks running",
@@ -55,25 +64,38 @@ final class Gauges implements AutoCloseable {
     }
 
     private void addQueue(QueueLink link) {
+        Tags tags = Tags.of("queue", link.name());
+        add(
+                "sluice.paused",
+                "1 while someone has paused the queue",
+                tags,
+                () -> link.orders().isQueuePaused() ? 1 : 0);
+        add("sluice.paused.types", "Task types that someone has paused", tags, link.orders()::pausedTypes);
+        add("sluice.breakers.open", "Task types whose circuit breaker is not closed", tags, link::openBreakers);
+        add("sluice.rate.share", "This worker's part of the rate limit, in attempts a second", tags, link::rateShare);
+        add(
+                "sluice.poll.delay.seconds",
+                "How late the poll loop comes round, at p99",
+                tags,
+                () -> link.pollLoop().delayP99Millis() / 1000);
+        ofState(link, "sluice.gated", "Keys held back by a type's pause, cap or circuit breaker", QueueState::gated);
         ofState(link, "sluice.buffer.tasks", "Tasks in memory, the running ones included", QueueState::bufferedTasks);
         ofState(link, "sluice.buffer.bytes", "Size of the tasks in memory", QueueState::bufferedBytes);
         ofState(link, "sluice.retrying", "Tasks waiting in place for their next attempt", QueueState::sleeping);
-        ofState(link, "sluice.oldest.ready.seconds", "Age of the oldest task that waits for a slot", Gauges::oldestAge);
+        ofState(
+                link,
+                "sluice.oldest.ready.seconds",
+                "Age of the oldest task that waits for a slot",
+                queue -> queue.longestWait(System.currentTimeMillis()) / 1000.0);
         ofPartitions(link, "sluice.partitions", "Partitions owned", p -> 1);
-        ofPartitions(link, "sluice.partitions.paused", "Partitions not being read", p -> p.paused() ? 1 : 0);
+        ofPartitions(
+                link,
+                "sluice.partitions.paused",
+                "Partitions not being read or not starting tasks",
+                p -> p.paused() == null ? 0 : 1);
         ofPartitions(link, "sluice.backlog", "Unfinished tasks in the partitions owned", PartitionHealth::backlog);
         ofPartitions(
                 link, "sluice.parked.keys", "Keys whose tasks were dropped from memory", PartitionHealth::parkedKeys);
-    }
-
-    private static double oldestAge(QueueState queue) {
-        long now = System.currentTimeMillis();
-        long oldest = queue.partitions().stream()
-                .mapToLong(Partition::oldestReady)
-                .filter(at -> at > 0)
-                .min()
-                .orElse(now);
-        return Math.max(0, now - oldest) / 1000.0;
     }
 
     private void ofState(QueueLink link, String name, String description, Function<QueueState, Number> value) {

@@ -73,24 +73,7 @@ public final class RunningWorker implements Worker, Supervisor {
 
     @Override
     public Health health() {
-        List<String> current = new ArrayList<>(problems.current());
-        SluiceException failure = failure();
-        if (failure != null) {
-            current.add(0, String.valueOf(failure.getMessage()));
-        }
-        boolean live = failure == null && !stopped.isDone() && !(watchdog != null && watchdog.isHopeless());
-        boolean ready = live && !draining && current.isEmpty() && links.stream().allMatch(QueueLink::hasJoined);
-        var partitions =
-                links.stream().flatMap(link -> link.partitions().stream()).toList();
-        return engine.inspect(core -> new Health(
-                live,
-                ready,
-                List.copyOf(current),
-                plan.concurrency(),
-                core.busySlots(),
-                links.stream().mapToInt(link -> link.state().bufferedTasks()).sum(),
-                links.stream().mapToLong(link -> link.state().bufferedBytes()).sum(),
-                partitions));
+        return Objects.requireNonNull(watchdog).health(failure(), draining, stopped.isDone());
     }
 
     @Override
@@ -143,17 +126,17 @@ public final class RunningWorker implements Worker, Supervisor {
         Shared shared =
                 new Shared(clients, admin, producer, engine, clock, problems, metrics, this, plan.drainTimeout());
         for (WorkerPlan.Queue queue : plan.queues()) {
-            QueueLink link = new QueueLink(shared, queue.fleet(), queue.limits(), to -> queue.router(metrics, to));
+            QueueLink link = queue.link(shared);
             links.add(link);
             closers.push(link::close);
             link.start();
         }
         engine.start();
-        watchdog = new Watchdog(shared, links);
+        watchdog = new Watchdog(shared, links, plan.concurrency());
         watchdog.start();
         closers.push(watchdog::stop);
         if (plan.metrics() != null) {
-            closers.push(new Gauges(shared, links, plan.concurrency())::close);
+            closers.push(new Gauges(shared, links, this)::close);
         }
         if (plan.shutdownHook()) {
             Runtime.getRuntime().addShutdownHook(hook);

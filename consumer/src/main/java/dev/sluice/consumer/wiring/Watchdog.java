@@ -1,6 +1,8 @@
 package dev.sluice.consumer.wiring;
 
+import dev.sluice.common.SluiceException;
 import dev.sluice.common.text.Durations;
+import dev.sluice.consumer.Health;
 import dev.sluice.consumer.core.Scheduler;
 import dev.sluice.consumer.kafka.QueueLink;
 import dev.sluice.consumer.kafka.Shared;
@@ -8,17 +10,22 @@ import dev.sluice.consumer.observe.Problems;
 import dev.sluice.consumer.run.Service;
 import dev.sluice.consumer.run.StuckTask;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the ways of being stuck that no error announces. */
+/** Finds the ways of being stuck that no error announces, and sums up a worker's health. */
 final class Watchdog extends Service {
     private static final long STUCK_MILLIS = 5_000;
     private static final long HOPELESS_MILLIS = 300_000;
     private static final long JOIN_MILLIS = 20_000;
+    private static final long STALLED_MILLIS = 30_000;
+    private static final long OVERLOADED_WAIT_MILLIS = 10_000;
+    private static final long OVERLOADED_LOOP_MILLIS = 1_000;
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
 
     private final Shared shared;
@@ -27,27 +34,65 @@ final class Watchdog extends Service {
     private final Problems.Source isolating;
     private final Problems.Source parking;
     private final Problems.Source outside;
+    private final Problems.Source stalled;
+    private final int concurrency;
     private long allJoinedAt;
+    private long progress;
+    private long progressAt;
+    private volatile double utilisation;
+    /** Whether a handler has ignored its cancellation for so long that only a restart frees its slot and its key. */
     private volatile boolean hopeless;
 
-    Watchdog(Shared shared, List<QueueLink> links) {
+    Watchdog(Shared shared, List<QueueLink> links, int concurrency) {
         super("sluice-watchdog", shared.supervisor());
         this.shared = shared;
         this.links = links;
+        this.concurrency = concurrency;
+        stalled = shared.problems().source(Problems.Kind.STALLED);
         stuck = shared.problems().source(Problems.Kind.STUCK);
         isolating = shared.problems().source(Problems.Kind.QUARANTINE);
         parking = shared.problems().source(Problems.Kind.PARKING);
         outside = shared.problems().source(Problems.Kind.READ);
     }
 
-    /** Whether a handler has ignored its cancellation for so long that only a restart frees its slot and its key. */
-    boolean isHopeless() {
-        return hopeless;
+    Health health(@Nullable SluiceException failure, boolean draining, boolean stopped) {
+        List<String> problems = new ArrayList<>(shared.problems().current());
+        if (failure != null) {
+            problems.add(0, String.valueOf(failure.getMessage()));
+        }
+        boolean live = failure == null && !stopped && !hopeless;
+        boolean ready =
+                live && !draining && problems.isEmpty() && links.stream().allMatch(QueueLink::hasJoined);
+        var partitions =
+                links.stream().flatMap(link -> link.partitions().stream()).toList();
+        Health.PollLoop loop = links.stream()
+                .map(QueueLink::pollLoop)
+                .max(Comparator.comparingDouble(Health.PollLoop::delayP99Millis))
+                .orElseThrow();
+        return shared.engine()
+                .inspect(core -> new Health(
+                        live,
+                        ready,
+                        List.copyOf(problems),
+                        loop.delayP99Millis() >= OVERLOADED_LOOP_MILLIS
+                                || (core.busySlots() == concurrency && haveWaitedLong()),
+                        concurrency,
+                        core.busySlots(),
+                        utilisation,
+                        links.stream()
+                                .mapToInt(link -> link.state().bufferedTasks())
+                                .sum(),
+                        links.stream()
+                                .mapToLong(link -> link.state().bufferedBytes())
+                                .sum(),
+                        loop,
+                        partitions));
     }
 
     @Override
     protected void step() {
         checkHandlers();
+        checkProgress();
         isolating.reportIf(
                 shared.engine().inspect(Scheduler::isIsolating),
                 "running suspect tasks one at a time, to find the one that kills the worker");
@@ -71,6 +116,28 @@ final class Watchdog extends Service {
                 "not yet in the group of " + waiting
                         + "; check that its coordinator is up and that no other member hangs");
         rest(1_000);
+    }
+
+    private boolean haveWaitedLong() {
+        long now = System.currentTimeMillis();
+        return links.stream().anyMatch(link -> link.state().longestWait(now) >= OVERLOADED_WAIT_MILLIS);
+    }
+
+    /** The last resort, for a cause that nothing else has named. Running handlers are left to their timeouts. */
+    private void checkProgress() {
+        long now = shared.clock().millis();
+        int busy = shared.engine().inspect(Scheduler::busySlots);
+        long started = shared.engine().inspect(Scheduler::started);
+        boolean waiting = shared.engine()
+                .inspect(core -> links.stream().anyMatch(link -> link.state().hasTasksDue()));
+        utilisation = 0.9 * utilisation + 0.1 * busy / concurrency;
+        if (busy > 0 || !waiting || started != progress) {
+            progress = started;
+            progressAt = now;
+        }
+        stalled.reportIf(
+                now - progressAt > STALLED_MILLIS,
+                "tasks are waiting and slots are free, but none has started for half a minute");
     }
 
     private void checkHandlers() {

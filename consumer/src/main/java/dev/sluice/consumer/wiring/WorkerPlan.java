@@ -3,16 +3,20 @@ package dev.sluice.consumer.wiring;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.consumer.core.Limits;
+import dev.sluice.consumer.kafka.Flow;
+import dev.sluice.consumer.kafka.QueueLink;
+import dev.sluice.consumer.kafka.Shared;
 import dev.sluice.consumer.observe.TaskMeters;
 import dev.sluice.consumer.run.Binding;
-import dev.sluice.consumer.run.Destinations;
 import dev.sluice.consumer.run.Policy;
 import dev.sluice.consumer.run.Route;
 import dev.sluice.consumer.run.Router;
+import dev.sluice.consumer.run.TypeGates;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A builder's settings, checked and complete. */
@@ -27,21 +31,20 @@ public record WorkerPlan(
     public record Type(Binding<?> binding, Policy policy) {}
 
     /** @param unhandled the policy for tasks that have no handler */
-    public record Queue(Fleet fleet, List<Type> types, Policy unhandled, Limits limits) {
-        Router router(MeterRegistry metrics, Destinations destinations) {
-            List<Route> routes = types.stream()
-                    .map(type -> {
-                        String name =
-                                Objects.requireNonNullElse(type.binding().type().name(), "*");
-                        return new Route(
-                                type.binding(),
-                                type.policy(),
-                                new TaskMeters(metrics, fleet.queue(), name),
-                                destinations);
-                    })
-                    .toList();
-            return new Router(
-                    routes, new Route(null, unhandled, new TaskMeters(metrics, fleet.queue(), "*"), destinations));
+    public record Queue(Fleet fleet, List<Type> types, Policy unhandled, Limits limits, Flow flow) {
+        QueueLink link(Shared shared) {
+            return new QueueLink(shared, fleet, limits, flow, (destinations, orders) -> {
+                BiFunction<@Nullable Binding<?>, Policy, Route> route = (binding, policy) -> {
+                    String name = binding == null ? null : binding.type().name();
+                    var meters = new TaskMeters(shared.metrics(), fleet.queue(), Objects.requireNonNullElse(name, "*"));
+                    var gates = new TypeGates(shared.engine(), shared.clock(), binding, policy, orders);
+                    return new Route(binding, policy, meters, destinations, orders, gates);
+                };
+                var routes = types.stream()
+                        .map(type -> route.apply(type.binding(), type.policy()))
+                        .toList();
+                return new Router(routes, route.apply(null, unhandled));
+            });
         }
     }
 }

@@ -109,6 +109,9 @@ final class FakeTask implements TaskContext {
     public void onCancel(Consumer<CancelReason> callback) {}
 
     @Override
+    public void progress(double fraction, String message) {}
+
+    @Override
     public void result(Object result) {
         this.result = result;
     }

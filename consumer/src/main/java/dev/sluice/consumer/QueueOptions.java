@@ -1,0 +1,40 @@
+package dev.sluice.consumer;
+
+import dev.sluice.consumer.kafka.Flow;
+
+/** How one queue shares its worker's pool, and how fast its fleet may go. */
+public final class QueueOptions {
+    private static final double SLOWEST = 0.001;
+    private static final double FASTEST = 1_000_000;
+
+    private int priority;
+    private int weight = 1;
+    private double rate = Double.POSITIVE_INFINITY;
+
+    QueueOptions() {}
+
+    /** A free slot goes to the queue with the highest priority that has a task ready. 0 by default. */
+    public QueueOptions priority(int priority) {
+        this.priority = priority;
+        return this;
+    }
+
+    /** Queues of equal priority start tasks in proportion to their weights. 1 by default. */
+    public QueueOptions weight(int weight) {
+        this.weight = (int) Checks.between("weight", weight, 1, 10_000);
+        return this;
+    }
+
+    /** How many attempts a second the whole fleet may start. Give every worker the same number. */
+    public QueueOptions rate(double perSecond) {
+        if (!(perSecond >= SLOWEST && perSecond <= FASTEST)) {
+            throw new IllegalArgumentException("rate must be between 0.001 and 1000000 a second, but was " + perSecond);
+        }
+        this.rate = perSecond;
+        return this;
+    }
+
+    Flow toFlow() {
+        return new Flow(priority, weight, rate);
+    }
+}

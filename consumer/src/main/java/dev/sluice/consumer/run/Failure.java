@@ -1,0 +1,92 @@
+package dev.sluice.consumer.run;
+
+import dev.sluice.common.DeadReason;
+import dev.sluice.common.text.Durations;
+import dev.sluice.common.text.Text;
+import dev.sluice.consumer.Verdict;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What went wrong in an attempt.
+ *
+ * @param reason what the task is dead of, if this was its last attempt
+ * @param isFinal whether no other attempt could do better
+ * @param delay the wait that the handler asked for
+ */
+record Failure(
+        DeadReason reason,
+        boolean isFinal,
+        String error,
+        @Nullable Throwable cause,
+        @Nullable Duration delay) {
+    private static final int MAX_CAUSES = 20;
+
+    static Failure timeout(Duration limit, @Nullable Throwable thrown) {
+        return new Failure(DeadReason.TIMEOUT, false, "timed out after " + Durations.format(limit), thrown, null);
+    }
+
+    static Failure of(Throwable thrown) {
+        if (thrown instanceof Unrunnable unrunnable) {
+            boolean isFinal = unrunnable.reason != DeadReason.UNHANDLED;
+            return new Failure(unrunnable.reason, isFinal, messageOf(thrown), thrown.getCause(), null);
+        }
+        Verdict verdict = find(thrown, Verdict.class);
+        if (verdict != null) {
+            DeadReason reason = switch (verdict.kind()) {
+                case REJECT -> DeadReason.REJECTED;
+                case CRASHED -> DeadReason.CRASHED;
+                default -> DeadReason.FAILED;
+            };
+            return new Failure(
+                    reason,
+                    reason == DeadReason.REJECTED,
+                    messageOf(verdict),
+                    verdict.getCause(),
+                    verdict.delay().orElse(null));
+        }
+        Throwable cause =
+                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        DeadReason reason = find(cause, OutOfMemoryError.class) == null ? DeadReason.FAILED : DeadReason.CRASHED;
+        return new Failure(reason, false, cause.toString(), cause, null);
+    }
+
+    static <E extends Throwable> @Nullable E find(Throwable thrown, Class<E> kind) {
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .findFirst()
+                .orElse(null);
+    }
+
+    static String messageOf(Throwable thrown) {
+        return Objects.requireNonNullElse(thrown.getMessage(), "no reason given");
+    }
+
+    /** Whether a dependency that is down could be the cause. */
+    boolean mayBeOutage() {
+        return reason == DeadReason.FAILED || reason == DeadReason.TIMEOUT;
+    }
+
+    String stack() {
+        StringWriter text = new StringWriter();
+        if (cause != null) {
+            cause.printStackTrace(new PrintWriter(text));
+        }
+        return text.toString();
+    }
+
+    /** For the log. A decoder's message quotes the payload, so only its class is named. */
+    String describe(Attempt attempt, Duration ran) {
+        String what = reason == DeadReason.INVALID && cause != null
+                ? cause.getClass().getName()
+                : Text.line(Text.cap(error, 300));
+        return "task " + attempt + " failed after " + Durations.format(ran) + ": " + what;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.sluice.consumer.run;
+
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** What a handler thread does: run an attempt, have it judged, and swap it for the next. Thread-safe. */
+final class Runner {
+    private final Engine engine;
+    private final Judge judge;
+    private final Clock clock;
+    private final Supervisor supervisor;
+
+    Runner(Engine engine, Judge judge, Clock clock, Supervisor supervisor) {
+        this.engine = engine;
+        this.judge = judge;
+        this.clock = clock;
+        this.supervisor = supervisor;
+    }
+
+    void run(Crew.Kind kind) {
+        try {
+            Attempt attempt = engine.swap(null, kind, true, clock.nanos());
+            while (attempt != null) {
+                attempt = runThenSwap(attempt, kind);
+            }
+        } catch (RuntimeException | Error e) {
+            supervisor.abort(e);
+        }
+    }
+
+    private @Nullable Attempt runThenSwap(Attempt first, Crew.Kind kind) {
+        if (first.delivery.route.binding() instanceof Binding.Batched<?> batched) {
+            BatchRun.run(batched, first);
+        } else {
+            CompletionStage<?> stage = start(first);
+            if (stage != null) {
+                follow(first, stage);
+                return engine.swap(null, kind, false, clock.nanos());
+            }
+            first.endHere();
+        }
+        long now = clock.nanos();
+        for (Attempt attempt = first; attempt != null; attempt = attempt.nextInBatch) {
+            attempt.outcome = judge.judge(attempt, now);
+        }
+        return engine.swap(first, kind, false, now);
+    }
+
+    /** Returns the handler's stage if the work goes on elsewhere. */
+    private static @Nullable CompletionStage<?> start(Attempt attempt) {
+        try {
+            if (!attempt.begin()) {
+                return null;
+            }
+            if (attempt.delivery.route.binding() instanceof Binding.Single<?> single) {
+                return single.start(attempt.delivery.record, attempt);
+            }
+            throw Unrunnable.unhandled(attempt.type());
+        } catch (Throwable e) {
+            attempt.thrown = e;
+            return null;
+        }
+    }
+
+    private void follow(Attempt attempt, CompletionStage<?> stage) {
+        attempt.detach(() -> {
+            if (stage instanceof Future<?> future) {
+                try {
+                    future.cancel(true);
+                } catch (RuntimeException e) {
+                    // Not every stage can be cancelled. Its outcome is ignored all the same.
+                }
+            }
+            complete(attempt);
+        });
+        var unused = stage.whenComplete((result, thrown) -> {
+            if (attempt.endElsewhere()) {
+                if (result != null) {
+                    attempt.result(result);
+                }
+                attempt.thrown = thrown;
+                complete(attempt);
+            }
+        });
+    }
+
+    /** Runs in a future's callback, which would swallow a failure. */
+    private void complete(Attempt attempt) {
+        try {
+            attempt.outcome = judge.judge(attempt, clock.nanos());
+            engine.complete(attempt);
+        } catch (RuntimeException | Error e) {
+            supervisor.abort(e);
+        }
+    }
+}

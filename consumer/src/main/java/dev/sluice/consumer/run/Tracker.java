@@ -1,0 +1,102 @@
+package dev.sluice.consumer.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.DeadReason;
+import dev.sluice.common.TaskState;
+import dev.sluice.common.TaskStatus;
+import dev.sluice.common.wire.DefaultJson;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reports on one attempt of a tracked task. A final state is acknowledged before the task counts as finished. The
+ * others are sent and forgotten. The monitor keeps a late progress report from following the attempt's end.
+ */
+final class Tracker {
+    private static final long PROGRESS_MILLIS = 200;
+
+    private final Delivery task;
+    private final int attempt;
+    private @Nullable Double progress;
+    private @Nullable String note;
+    private boolean progressScheduled;
+    private boolean ended;
+
+    Tracker(Delivery task, int attempt) {
+        this.task = task;
+        this.attempt = attempt;
+    }
+
+    synchronized void running() {
+        progressScheduled = false;
+        if (!ended) {
+            var unused = send(TaskState.RUNNING, note, null, null);
+        }
+    }
+
+    synchronized void progress(double fraction, @Nullable String message) {
+        progress = fraction;
+        note = message;
+        if (!progressScheduled) {
+            progressScheduled = true;
+            CompletableFuture.delayedExecutor(PROGRESS_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(this::running);
+        }
+    }
+
+    /** The task will run again. */
+    void waiting(TaskState state, @Nullable String why) {
+        var unused = end(state, why, null, null);
+    }
+
+    /** A result that cannot be kept does not undo the work. */
+    Outcome succeeded(@Nullable Object result) {
+        try {
+            String json = result == null ? null : DefaultJson.MAPPER.writeValueAsString(result);
+            int bytes = json == null ? 0 : json.getBytes(UTF_8).length;
+            return bytes <= TaskStatus.MAX_RESULT_BYTES
+                    ? new Outcome.Forward(() -> end(TaskState.SUCCEEDED, null, null, json))
+                    : withoutResult("it has " + bytes + " bytes, and the limit is " + TaskStatus.MAX_RESULT_BYTES);
+        } catch (RuntimeException | StackOverflowError e) {
+            return withoutResult("it cannot be written as JSON: " + e.getMessage());
+        }
+    }
+
+    Outcome cancelled() {
+        return new Outcome.Forward(() -> end(TaskState.CANCELLED, null, null, null));
+    }
+
+    CompletableFuture<?> dead(DeadReason reason, String error) {
+        return end(TaskState.DEAD, error, reason, null);
+    }
+
+    private Outcome withoutResult(String why) {
+        return new Outcome.Forward(() -> end(TaskState.SUCCEEDED, "the result was not kept: " + why, null, null));
+    }
+
+    private synchronized CompletableFuture<?> end(
+            TaskState state, @Nullable String message, @Nullable DeadReason reason, @Nullable String result) {
+        ended = true;
+        progress = null;
+        return send(state, message, reason, result);
+    }
+
+    private CompletableFuture<?> send(
+            TaskState state, @Nullable String message, @Nullable DeadReason reason, @Nullable String result) {
+        var status = new TaskStatus(
+                task.id(),
+                state,
+                task.sent(),
+                task.envelope().redrives(),
+                attempt,
+                Instant.now(),
+                progress,
+                message,
+                reason,
+                result);
+        return task.route.destinations().report(task, status);
+    }
+}
