@@ -20,44 +20,64 @@ class ArchitectureTest {
     void modulesDependInOneDirection() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
-                .layer("common").definedBy("dev.sluice.common..")
-                .layer("producer").definedBy("dev.sluice.producer..")
-                .layer("consumer").definedBy("dev.sluice.consumer..")
-                .layer("admin").definedBy("dev.sluice.admin..")
-                .layer("testkit").definedBy("dev.sluice.testkit..")
-                .layer("cli").definedBy("dev.sluice.cli..")
-                .whereLayer("common").mayNotAccessAnyLayer()
-                .whereLayer("producer").mayOnlyAccessLayers("common")
-                .whereLayer("consumer").mayOnlyAccessLayers("common")
-                .whereLayer("admin").mayOnlyAccessLayers("common")
-                .whereLayer("cli").mayNotBeAccessedByAnyLayer()
+                .layer("common")
+                .definedBy("dev.sluice.common..")
+                .layer("producer")
+                .definedBy("dev.sluice.producer..")
+                .layer("consumer")
+                .definedBy("dev.sluice.consumer..")
+                .layer("admin")
+                .definedBy("dev.sluice.admin..")
+                .layer("testkit")
+                .definedBy("dev.sluice.testkit..")
+                .layer("cli")
+                .definedBy("dev.sluice.cli..")
+                .whereLayer("common")
+                .mayNotAccessAnyLayer()
+                .whereLayer("producer")
+                .mayOnlyAccessLayers("common")
+                .whereLayer("consumer")
+                .mayOnlyAccessLayers("common")
+                .whereLayer("admin")
+                .mayOnlyAccessLayers("common")
+                .whereLayer("cli")
+                .mayNotBeAccessedByAnyLayer()
                 .check(SLUICE);
     }
 
     @Test
     void theCoreKnowsOnlyCollectionsAndCheckpoints() {
         classes()
-                .that().resideInAPackage(CORE)
-                .should().onlyDependOnClassesThat()
-                .haveNameMatching("(dev\\.sluice\\.(consumer\\.core\\..*|common\\.(checkpoint\\.Checkpoint(\\$.*)?|PauseReason))"
-                        + "|java\\.(lang|util|util\\.function|util\\.stream)\\.[A-Z].*|org\\.jspecify\\..*|\\[.*)")
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .onlyDependOnClassesThat()
+                .haveNameMatching(
+                        "(dev\\.sluice\\.(consumer\\.core\\..*|common\\.(checkpoint\\.Checkpoint(\\$.*)?|PauseReason))"
+                                + "|java\\.(lang|util|util\\.function|util\\.stream)\\.[A-Z].*|org\\.jspecify\\..*|\\[.*)")
                 .check(SLUICE);
     }
 
     @Test
     void theCoreHasNoThreadClockOrChance() {
         noClasses()
-                .that().resideInAPackage(CORE)
-                .should().dependOnClassesThat()
-                .haveNameMatching("java\\.(lang\\.(Thread|System|Runtime).*(?<!Exception)|util\\.(Random|Timer|Date|UUID))")
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.(lang\\.(Thread|System|Runtime).*(?<!Exception)|util\\.(Random|Timer|Date|UUID))")
                 .check(SLUICE);
     }
 
     @Test
     void theLibrariesBringNoBrokerServerOrCommandLine() {
         noClasses()
-                .that().resideInAnyPackage("dev.sluice.common..", "dev.sluice.producer..", "dev.sluice.consumer..", "dev.sluice.admin..")
-                .should().dependOnClassesThat()
+                .that()
+                .resideInAnyPackage(
+                        "dev.sluice.common..", "dev.sluice.producer..", "dev.sluice.consumer..", "dev.sluice.admin..")
+                .should()
+                .dependOnClassesThat()
                 .resideInAnyPackage("kafka..", "picocli..", "io.javalin..", "com.sun.net..", "org.slf4j.simple..")
                 .check(SLUICE);
     }

@@ -1,8 +1,8 @@
 package dev.sluice.consumer;
 
-import org.jspecify.annotations.Nullable;
 import io.github.resilience4j.core.IntervalFunction;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** How often a task is tried, and how long it waits in between. Immutable: each setter returns a copy. */
 public final class RetryPolicy {
@@ -48,7 +48,9 @@ public final class RetryPolicy {
 
     /** A random wait after this attempt: up to a quarter over the doubled backoff, or a fifth under the cap. */
     public Duration waitAfter(int attempt) {
-        long longest = maxBackoff != null ? maxBackoff.toMillis() : Math.max(DEFAULT_CAP.toMillis(), (long) Math.ceil(backoff.toMillis() * JITTER));
+        long longest = maxBackoff != null
+                ? maxBackoff.toMillis()
+                : Math.max(DEFAULT_CAP.toMillis(), (long) Math.ceil(backoff.toMillis() * JITTER));
         // Resilience4j's own jitter is applied before its cap, which would leave none at the cap.
         long cap = (long) (longest / JITTER);
         if (backoff.toMillis() < 1 || cap < 1) {

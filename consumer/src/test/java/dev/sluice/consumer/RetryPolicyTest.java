@@ -11,7 +11,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RetryPolicyTest {
     @ParameterizedTest
-    @CsvSource({"1, 1000, 1250", "2, 2000, 2500", "5, 16000, 20000", "10, 240000, 300000", "2147483647, 240000, 300000"})
+    @CsvSource({"1, 1000, 1250", "2, 2000, 2500", "5, 16000, 20000", "10, 240000, 300000", "2147483647, 240000, 300000"
+    })
     void waitsDoubleWithJitterAlsoAtTheCap(int attempt, long least, long most) {
         LongSummaryStatistics waits = waits(RetryPolicy.defaults(), attempt);
 
@@ -32,8 +33,12 @@ class RetryPolicyTest {
         Duration cap = Duration.ofMillis(100);
         Duration backoff = Duration.ofSeconds(2);
 
-        assertThat(waits(RetryPolicy.defaults().maxBackoff(cap).backoff(backoff), 1).getMax()).isLessThanOrEqualTo(100);
-        assertThat(waits(RetryPolicy.defaults().backoff(backoff).maxBackoff(cap), 1).getMax()).isLessThanOrEqualTo(100);
+        assertThat(waits(RetryPolicy.defaults().maxBackoff(cap).backoff(backoff), 1)
+                        .getMax())
+                .isLessThanOrEqualTo(100);
+        assertThat(waits(RetryPolicy.defaults().backoff(backoff).maxBackoff(cap), 1)
+                        .getMax())
+                .isLessThanOrEqualTo(100);
     }
 
     @Test
@@ -42,6 +47,8 @@ class RetryPolicyTest {
     }
 
     private static LongSummaryStatistics waits(RetryPolicy policy, int attempt) {
-        return LongStream.range(0, 500).map(i -> policy.waitAfter(attempt).toMillis()).summaryStatistics();
+        return LongStream.range(0, 500)
+                .map(i -> policy.waitAfter(attempt).toMillis())
+                .summaryStatistics();
     }
 }

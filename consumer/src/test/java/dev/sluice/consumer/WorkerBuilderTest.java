@@ -31,7 +31,11 @@ class WorkerBuilderTest {
     void aQueueWithNoHandlerIsRefusedBeforeConnecting() {
         refuses(Worker.Builder::start, "a worker needs at least one handler");
         refuses(builder -> handling(builder).queues(List.of("male")).start(), "no handler is for queue male");
-        refuses(builder -> handling(builder).queue("male", queue -> queue.weight(2)).start(), "no handler is for queue male");
+        refuses(
+                builder -> handling(builder)
+                        .queue("male", queue -> queue.weight(2))
+                        .start(),
+                "no handler is for queue male");
     }
 
     private static Worker.Builder handling(Worker.Builder builder) {
@@ -40,6 +44,8 @@ class WorkerBuilderTest {
 
     private static void refuses(Consumer<Worker.Builder> setting, String message) {
         Worker.Builder builder = Worker.builder(KafkaConnection.to("never-used"));
-        assertThatIllegalArgumentException().isThrownBy(() -> setting.accept(builder)).withMessageStartingWith(message);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> setting.accept(builder))
+                .withMessageStartingWith(message);
     }
 }

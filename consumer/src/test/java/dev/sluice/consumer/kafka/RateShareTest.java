@@ -13,12 +13,23 @@ class RateShareTest {
     void theSharesAddUpToTheRateAndNobodyHasMoreWhileAnotherIsShort() {
         Random random = new Random(1);
         for (int round = 0; round < 2_000; round++) {
-            double[] demands = random.doubles(1 + random.nextInt(6)).map(d -> d < 0.3 ? 0 : d * d * 80).toArray();
+            double[] demands = random.doubles(1 + random.nextInt(6))
+                    .map(d -> d < 0.3 ? 0 : d * d * 80)
+                    .toArray();
             double[] shares = IntStream.range(0, demands.length)
-                    .mapToDouble(i -> RateShare.fairShare(100, demands[i], IntStream.range(0, demands.length).filter(j -> j != i).mapToDouble(j -> demands[j]).toArray()))
+                    .mapToDouble(i -> RateShare.fairShare(
+                            100,
+                            demands[i],
+                            IntStream.range(0, demands.length)
+                                    .filter(j -> j != i)
+                                    .mapToDouble(j -> demands[j])
+                                    .toArray()))
                     .toArray();
 
-            assertThat(IntStream.range(0, shares.length).mapToDouble(i -> shares[i]).sum()).isCloseTo(100, within(1e-6));
+            assertThat(IntStream.range(0, shares.length)
+                            .mapToDouble(i -> shares[i])
+                            .sum())
+                    .isCloseTo(100, within(1e-6));
             boolean anyShort = IntStream.range(0, shares.length).anyMatch(i -> shares[i] < demands[i]);
             boolean anySpare = IntStream.range(0, shares.length).anyMatch(i -> shares[i] > demands[i]);
             assertThat(anyShort && anySpare).isFalse();
