@@ -202,14 +202,14 @@ final class Member implements Signals {
     private void close(Holding holding) {
         if (!holding.isLeaving()) {
             holding.cancelAt = node.now() + world.scenario.drainMillis();
-            node.core.close(holding.partition);
+            node.core.close(holding.partition, node.now());
         }
     }
 
     private void drop(Holding holding) {
         world.log(() -> node.name + " drops " + holding.shard.id);
         holdings.remove(holding);
-        node.core.drop(holding.partition);
+        node.core.drop(holding.partition, node.now());
         node.pool.cancel(holding.partition);
         node.pool.forwards.abandon(holding.partition);
         wake();

@@ -60,6 +60,7 @@ final class Committer {
     private boolean inFlight;
     private boolean pressed;
     private long draftedAt;
+    private long regularAt;
     private long sentAt;
     private long notBefore;
     private long versions;
@@ -92,6 +93,7 @@ final class Committer {
         if ((inFlight && !wait) || now < notBefore) {
             return;
         }
+        regularAt = now - regularAt >= INTERVAL_MILLIS ? now : regularAt;
         for (Holding holding : due) {
             holding.next = draft(holding, false);
             draftedAt = now;
@@ -166,7 +168,7 @@ final class Committer {
             versions = sum;
             changedAt = now;
         }
-        boolean regular = now - draftedAt >= INTERVAL_MILLIS || now - changedAt >= QUIET_MILLIS;
+        boolean regular = now - regularAt >= INTERVAL_MILLIS || now - changedAt >= QUIET_MILLIS;
         pressed = false;
         List<Holding> due = new ArrayList<>(0);
         for (Holding holding : holdings) {

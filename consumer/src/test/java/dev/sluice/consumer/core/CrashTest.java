@@ -100,7 +100,7 @@ class CrashTest {
         assertThat(rig.core.take(0)).isNull();
         rig.commit();
 
-        rig.core.close(rig.partition);
+        rig.core.close(rig.partition, rig.now);
 
         assertThat(rig.core.isIsolating()).isTrue();
         rig.commit();

@@ -26,7 +26,7 @@ class HandoverTest {
     void aHandlerThatFinishesAfterItsPartitionWasLostChangesNoCommit() {
         rig.publish("a", "a", "b");
         List<Job> stale = rig.start();
-        rig.core.drop(rig.partition);
+        rig.core.drop(rig.partition, rig.now);
         rig.assign(rig.stored);
         assertThat(rig.start()).as("their keys are still running").isEmpty();
         Checkpoint before = rig.partition.checkpoint(false, 0);

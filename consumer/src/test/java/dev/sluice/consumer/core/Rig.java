@@ -55,7 +55,7 @@ final class Rig implements Signals {
     }
 
     Rig handOver(boolean nextOrdersLoose) {
-        core.close(partition);
+        core.close(partition, now);
         return successor(store(true), nextOrdersLoose);
     }
 
