@@ -16,7 +16,13 @@ import java.util.Optional;
  * @param workers members of the fleet's consumer group, with or without a partition
  */
 public record FleetStatus(
-        Fleet fleet, Instant at, long delayed, long dead, int workers, List<PartitionStatus> partitions) {
+        Fleet fleet,
+        Instant at,
+        long delayed,
+        long dead,
+        int workers,
+        List<PartitionStatus> partitions,
+        Pauses paused) {
 
     public FleetStatus {
         partitions = List.copyOf(partitions);

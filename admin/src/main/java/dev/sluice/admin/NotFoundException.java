@@ -6,7 +6,7 @@ import dev.sluice.common.text.Text;
 import java.util.Collection;
 import java.util.stream.Collectors;
 
-/** The queue, fleet or dead letter that was asked for does not exist. */
+/** The queue, fleet, task or dead letter that was asked for does not exist. */
 public final class NotFoundException extends SluiceException {
     private static final long serialVersionUID = 1L;
     private static final int NAMED_IDS = 5;
@@ -23,6 +23,11 @@ public final class NotFoundException extends SluiceException {
     public static NotFoundException fleet(Fleet fleet) {
         return new NotFoundException("queue " + Text.quote(fleet.queue()) + " has no fleet with group "
                 + Text.quote(fleet.group()) + "; \"sluice status " + fleet.queue() + "\" lists its fleets");
+    }
+
+    public static NotFoundException task(Fleet fleet, String id) {
+        return new NotFoundException("queue " + Text.quote(fleet.queue()) + " has no tracked task " + Text.quote(id)
+                + "; only a task published with --track, or track(), has a status, for a week after its last report");
     }
 
     /** For one id or more. */

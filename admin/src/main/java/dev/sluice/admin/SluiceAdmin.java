@@ -1,22 +1,28 @@
 package dev.sluice.admin;
 
+import dev.sluice.admin.control.Controls;
 import dev.sluice.admin.deadletter.DeadLetterCounter;
 import dev.sluice.admin.deadletter.DeadLetterStore;
 import dev.sluice.admin.status.FleetFinder;
 import dev.sluice.admin.status.StatusReader;
+import dev.sluice.admin.tracking.TrackedTasks;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskStatus;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.topics.Topics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Inspects queues and resolves their dead letters, using Kafka alone: no worker has to be up. Thread-safe. Reading
+ * Inspects and steers queues and their tasks, using Kafka alone: no worker has to be up. Thread-safe. Reading
  * creates no topic, and every failure is a {@link SluiceException}.
  */
 public final class SluiceAdmin implements AutoCloseable {
@@ -24,6 +30,8 @@ public final class SluiceAdmin implements AutoCloseable {
     private final Admin admin;
     private final Topics topics;
     private final StatusReader status;
+    private final Controls controls;
+    private final TrackedTasks tasks;
     private final Map<Fleet, DeadLetterCounter> counters = new ConcurrentHashMap<>();
 
     private SluiceAdmin(Clients clients) {
@@ -31,6 +39,8 @@ public final class SluiceAdmin implements AutoCloseable {
         this.admin = clients.connectAdmin();
         this.topics = new Topics(admin);
         this.status = new StatusReader(clients, admin);
+        this.controls = new Controls(clients, topics, status::isEmpty);
+        this.tasks = new TrackedTasks(clients, topics, controls);
     }
 
     /** Fails within seconds if the cluster cannot be reached. */
@@ -61,7 +71,8 @@ public final class SluiceAdmin implements AutoCloseable {
         return status.read(
                 fleet,
                 () -> counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, topics, f))
-                        .count());
+                        .count(),
+                controls.pauses(fleet));
     }
 
     /**
@@ -79,8 +90,55 @@ public final class SluiceAdmin implements AutoCloseable {
         return new DeadLetters(new DeadLetterStore(clients, admin, fleet));
     }
 
+    /**
+     * A tracked task's status, or empty if no report on this id is kept.
+     *
+     * @throws NotFoundException if there is no such queue or fleet
+     */
+    public Optional<TaskStatus> task(Fleet fleet, String id) {
+        return tasks.status(fleet, id);
+    }
+
+    /**
+     * Completes when a tracked task has succeeded, is dead or is cancelled. Cancelling the future, or its
+     * {@code orTimeout}, ends the wait but not the task.
+     *
+     * @throws NotFoundException if there is no such queue, fleet or tracked task
+     */
+    public CompletableFuture<TaskStatus> awaitTask(Fleet fleet, String id) {
+        return tasks.await(fleet, id);
+    }
+
+    /**
+     * Cancels the tasks with this id that have been published so far, tracked or not and wherever they are. Returns
+     * once Kafka has the order; a running task may still finish before its worker hears of it.
+     *
+     * @throws NotFoundException if there is no such queue or fleet
+     */
+    public Cancellation cancel(Fleet fleet, String id) {
+        return tasks.cancel(fleet, id);
+    }
+
+    /**
+     * Keeps the fleet from starting tasks of this type, or with null any task, until it is resumed. Running tasks
+     * finish.
+     *
+     * @return what is paused now
+     * @throws NotFoundException if there is no such queue or fleet
+     */
+    public Pauses pause(Fleet fleet, @Nullable String type) {
+        return controls.pause(fleet, type, true);
+    }
+
+    /** Undoes the {@link #pause} with the same arguments, and returns what is still paused. */
+    public Pauses resume(Fleet fleet, @Nullable String type) {
+        return controls.pause(fleet, type, false);
+    }
+
     @Override
     public void close() {
         admin.close(Duration.ZERO);
+        tasks.close();
+        controls.close();
     }
 }

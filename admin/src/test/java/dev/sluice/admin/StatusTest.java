@@ -175,7 +175,7 @@ class StatusTest {
 
     private FleetStatus statusAt(int second, long ready, long arrived) {
         var partition = new PartitionStatus(0, null, ready, 0, 0, null, 0, arrived, arrived);
-        return new FleetStatus(fleet, now.plusSeconds(second), 0, 0, 0, List.of(partition));
+        return new FleetStatus(fleet, now.plusSeconds(second), 0, 0, 0, List.of(partition), Pauses.NONE);
     }
 
     /** Read up to offset 95, with one task running since offset 3 and two retrying. */

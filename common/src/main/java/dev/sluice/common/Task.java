@@ -2,41 +2,59 @@ package dev.sluice.common;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.common.text.Durations;
 import dev.sluice.common.text.Text;
 import dev.sluice.common.wire.TaskHeaders;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** A task to publish, made by {@link TaskType#task}. Immutable: each setter returns a copy. */
 public final class Task<T> {
+    public static final Duration MAX_DELAY = Duration.ofDays(366);
+
+    private static final Duration MAX_EXPIRY = Duration.ofDays(36_500);
+
+    /** When a task is due, given the moment it is published, and when it expires, given when it is due. */
+    private record Life(
+            @Nullable UnaryOperator<Instant> due, @Nullable UnaryOperator<Instant> deadline, boolean tracked) {
+        static final Life PLAIN = new Life(null, null, false);
+    }
+
     private final TaskType<T> type;
     private final T payload;
     private final byte @Nullable [] key;
     private final @Nullable String id;
     private final List<Header> headers;
+    private final Life life;
 
     Task(TaskType<T> type, T payload) {
-        this(type, payload, null, null, List.of());
+        this(type, payload, null, null, List.of(), Life.PLAIN);
     }
 
-    private Task(TaskType<T> type, T payload, byte @Nullable [] key, @Nullable String id, List<Header> headers) {
+    private Task(
+            TaskType<T> type, T payload, byte @Nullable [] key, @Nullable String id, List<Header> headers, Life life) {
         this.type = type;
         this.payload = payload;
         this.key = key;
         this.id = id;
         this.headers = headers;
+        this.life = life;
     }
 
     /** Tasks with the same key run one at a time, in the order they were published. */
     public Task<T> key(String key) {
-        return new Task<>(type, payload, key.getBytes(UTF_8), id, headers);
+        return new Task<>(type, payload, key.getBytes(UTF_8), id, headers, life);
     }
 
     public Task<T> key(byte[] key) {
-        return new Task<>(type, payload, key.clone(), id, headers);
+        return new Task<>(type, payload, key.clone(), id, headers, life);
     }
 
     public byte @Nullable [] key() {
@@ -45,7 +63,7 @@ public final class Task<T> {
 
     /** Replaces the generated id. Sluice does not drop duplicates: two tasks with one id both run. */
     public Task<T> id(String id) {
-        return new Task<>(type, payload, key, Text.checkName("a task's id", id), headers);
+        return new Task<>(type, payload, key, Text.checkName("a task's id", id), headers, life);
     }
 
     /** The id that the caller chose, if any. */
@@ -65,11 +83,66 @@ public final class Task<T> {
         }
         List<Header> more = new ArrayList<>(headers);
         more.add(new RecordHeader(name, value == null ? null : value.clone()));
-        return new Task<>(type, payload, key, id, List.copyOf(more));
+        return new Task<>(type, payload, key, id, List.copyOf(more), life);
     }
 
     public List<Header> headers() {
         return headers;
+    }
+
+    /** Holds the task back for this long after it is published, up to {@link #MAX_DELAY}. Replaces {@link #at}. */
+    public Task<T> delay(Duration delay) {
+        if (delay.compareTo(MAX_DELAY) > 0) {
+            throw tooFarAhead("for " + spell(delay));
+        }
+        return with(new Life(now -> delay.isNegative() ? now : now.plus(delay), life.deadline(), life.tracked()));
+    }
+
+    /** Holds the task back until then, at most {@link #MAX_DELAY} ahead. An instant in the past holds nothing back. */
+    public Task<T> at(Instant due) {
+        if (due.isAfter(Instant.now().plus(MAX_DELAY))) {
+            throw tooFarAhead("until " + due);
+        }
+        return with(new Life(now -> due, life.deadline(), life.tracked()));
+    }
+
+    /** No attempt starts later than this after the task is due: it is dead-lettered as expired instead. */
+    public Task<T> expires(Duration expires) {
+        if (expires.isNegative() || expires.isZero() || expires.compareTo(MAX_EXPIRY) > 0) {
+            throw new IllegalArgumentException(
+                    "expires must be more than 0 and at most " + MAX_EXPIRY.toDays() + "d, but was " + spell(expires));
+        }
+        return with(new Life(life.due(), due -> due.plus(expires), life.tracked()));
+    }
+
+    /** Like {@link #expires}, which it replaces, with a fixed instant. */
+    public Task<T> expiresAt(Instant deadline) {
+        Objects.requireNonNull(deadline, "deadline");
+        return with(new Life(life.due(), due -> deadline, life.tracked()));
+    }
+
+    /** Keeps the task's state, progress and result, to be read by its id. */
+    public Task<T> track() {
+        return with(new Life(life.due(), life.deadline(), true));
+    }
+
+    public boolean isTracked() {
+        return life.tracked();
+    }
+
+    /** Whether it has a delay or an expiry. */
+    public boolean isTimed() {
+        return life.due() != null || life.deadline() != null;
+    }
+
+    /** When it is due, if it is published at {@code now}. */
+    public Instant due(Instant now) {
+        return life.due() == null ? now : life.due().apply(now);
+    }
+
+    /** When it expires, if it is published at {@code now}. */
+    public @Nullable Instant deadline(Instant now) {
+        return life.deadline() == null ? null : life.deadline().apply(due(now));
     }
 
     public TaskType<T> type() {
@@ -78,5 +151,18 @@ public final class Task<T> {
 
     public T payload() {
         return payload;
+    }
+
+    private Task<T> with(Life changed) {
+        return new Task<>(type, payload, key, id, headers, changed);
+    }
+
+    private static IllegalArgumentException tooFarAhead(String asked) {
+        return new IllegalArgumentException(
+                "a task can be delayed for at most " + MAX_DELAY.toDays() + "d, not " + asked);
+    }
+
+    private static String spell(Duration duration) {
+        return Math.abs(duration.toDays()) > MAX_EXPIRY.toDays() ? duration.toDays() + "d" : Durations.format(duration);
     }
 }

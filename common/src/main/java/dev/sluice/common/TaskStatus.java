@@ -32,6 +32,20 @@ public record TaskStatus(
     private static final Comparator<TaskStatus> BY_LIFE =
             Comparator.comparing(TaskStatus::sent).thenComparingInt(TaskStatus::redrives);
 
+    /** The report on a task that has just been published or redriven. */
+    public static TaskStatus queued(String id, Instant sent, int redrives) {
+        Instant at = redrives == 0 ? sent : Instant.now();
+        return new TaskStatus(id, TaskState.QUEUED, sent, redrives, 0, at, null, null, null, null);
+    }
+
+    /** A waiting task is as good as cancelled once the order stands, though its worker says so only at its turn. */
+    public TaskStatus givenCancellation(@Nullable Instant orderedAt) {
+        boolean waiting = state == TaskState.QUEUED || state == TaskState.RETRYING;
+        return orderedAt != null && waiting && sent.toEpochMilli() <= orderedAt.toEpochMilli()
+                ? new TaskStatus(id, TaskState.CANCELLED, sent, redrives, attempt, orderedAt, null, null, null, null)
+                : this;
+    }
+
     /**
      * Whether this report replaces one that was written before it. A worker that has lost the task can still write, so
      * the first final state stands, and so does a later attempt.

@@ -1,26 +1,33 @@
 package dev.sluice.producer;
 
+import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskStatus;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.common.text.Text;
+import dev.sluice.common.wire.StatusRecords;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import org.apache.kafka.clients.producer.Callback;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The bounded buffer of tasks on their way to Kafka. Thread-safe. */
 final class Outbox {
     /** Roughly what a task's future and callback take on the heap. */
     private static final int BOOKKEEPING_BYTES = 256;
 
-    private final Producer<byte[], byte[]> producer;
+    private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+
+    private final Dispatcher dispatcher;
     private final Queues queues;
     private final PublisherMetrics metrics;
     private final int capacity;
@@ -39,8 +46,8 @@ final class Outbox {
         }
     }
 
-    Outbox(Producer<byte[], byte[]> producer, Queues queues, PublisherMetrics metrics, int capacity) {
-        this.producer = producer;
+    Outbox(Dispatcher dispatcher, Queues queues, PublisherMetrics metrics, int capacity) {
+        this.dispatcher = dispatcher;
         this.queues = queues;
         this.metrics = metrics;
         this.capacity = capacity;
@@ -56,16 +63,35 @@ final class Outbox {
             Thread.currentThread().interrupt();
             throw new SluiceException("interrupted while publishing to " + delivery.queue + "; nothing was sent", e);
         }
-        return send(task, delivery);
+        return send(task, null, delivery);
     }
 
+    /** Never waits: a task whose topics are not known yet is admitted on its way. */
     CompletableFuture<Receipt> offer(EncodedTask task) {
+        Runnable admit = queues.admitAtOnce(task) ? null : () -> queues.admit(task);
         Delivery delivery = new Delivery(task);
         if (!delivery.lane.room().tryAcquire(delivery.bytes)) {
             metrics.refused(delivery.queue);
             throw new BufferFullException(capacity);
         }
-        return send(task, delivery);
+        return send(task, admit, delivery);
+    }
+
+    /** Waits until every task so far has succeeded or failed. */
+    void flush() {
+        try {
+            dispatcher.flush();
+            // Tracked tasks' reports are sent only now.
+            dispatcher.flush();
+        } catch (InterruptedException | InterruptException e) {
+            Thread.currentThread().interrupt();
+            throw new SluiceException("interrupted while waiting for Kafka to acknowledge tasks", e);
+        }
+    }
+
+    /** Where users' continuations run. */
+    Executor callbacks() {
+        return callers.callbacks();
     }
 
     long bufferedBytes() {
@@ -87,14 +113,8 @@ final class Outbox {
                 || continuations.callbacks().ownsCurrentThread();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The delivery is the callback.
-    private CompletableFuture<Receipt> send(EncodedTask task, Delivery delivery) {
-        try {
-            producer.send(task.record(), delivery);
-        } catch (KafkaException | IllegalStateException e) {
-            // Kafka calls back only for what it does not throw.
-            delivery.onCompletion(null, e);
-        }
+    private CompletableFuture<Receipt> send(EncodedTask task, @Nullable Runnable admit, Delivery delivery) {
+        dispatcher.send(task.topic(), admit, task::outgoing, delivery);
         return delivery.future;
     }
 
@@ -116,6 +136,7 @@ final class Outbox {
         final String id;
         final String queue;
         final int bytes;
+        final @Nullable TaskStatus queued;
 
         // Written by the I/O thread before it hands over to the callback thread.
         private @Nullable RecordMetadata stored;
@@ -123,7 +144,8 @@ final class Outbox {
 
         Delivery(EncodedTask task) {
             id = task.id();
-            queue = task.record().topic();
+            queue = task.queue();
+            queued = task.queued();
             // A task larger than the buffer goes alone.
             bytes = (int) Math.min(task.bytes() + BOOKKEEPING_BYTES, capacity);
         }
@@ -132,6 +154,30 @@ final class Outbox {
         public void onCompletion(@Nullable RecordMetadata stored, @Nullable Exception error) {
             this.stored = stored;
             this.error = error;
+            if (error == null && queued != null) {
+                report(queued);
+            } else {
+                handOver();
+            }
+        }
+
+        /** Only a task that Kafka has is reported as queued. Its worker's reports may come first, and then stand. */
+        private void report(TaskStatus status) {
+            String topic = Fleet.of(queue).statusTopic();
+            dispatcher.send(topic, null, () -> StatusRecords.write(topic, status), (written, failure) -> {
+                if (failure != null) {
+                    queues.forget(queue);
+                    LOG.warn(
+                            "task {} is published, but has no status until it runs: cannot write to topic {}: {}",
+                            Text.line(id),
+                            topic,
+                            KafkaErrors.describe(failure));
+                }
+                handOver();
+            });
+        }
+
+        private void handOver() {
             if (fromContinuation) {
                 lane.room().release(bytes);
             }
@@ -153,13 +199,19 @@ final class Outbox {
 
         private void fail(Exception cause) {
             metrics.failed(queue);
+            if (cause instanceof InvalidTaskException) {
+                future.completeExceptionally(cause);
+                return;
+            }
             if (cause instanceof RecordTooLargeException
                     || KafkaErrors.causedBy(cause, UnknownTopicOrPartitionException.class)) {
                 queues.forget(queue);
             }
-            String problem = KafkaErrors.describe(cause).replaceFirst("\\.$", "");
+            String problem = cause instanceof SluiceException
+                    ? cause.getMessage()
+                    : KafkaErrors.describe(cause).replaceFirst("\\.$", "") + wayOut(cause);
             future.completeExceptionally(new SluiceException(
-                    "cannot publish task " + Text.line(id) + " to " + queue + ": " + problem + wayOut(cause), cause));
+                    "cannot publish task " + Text.line(id) + " to " + queue + ": " + problem, cause));
         }
     }
 }

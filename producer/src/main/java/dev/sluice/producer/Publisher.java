@@ -1,11 +1,15 @@
 package dev.sluice.producer;
 
+import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.Task;
+import dev.sluice.common.TaskStatus;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.topics.Topics;
+import dev.sluice.common.tracking.TaskWatcher;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -13,8 +17,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.type.TypeReference;
 
 /**
  * Writes tasks to their queues. Thread-safe: an application needs one, for all its queues. Tasks with one key are
@@ -26,23 +30,17 @@ import org.jspecify.annotations.Nullable;
 public final class Publisher implements AutoCloseable {
     private static final Map<String, Object> DEFAULTS = Map.of(
             // A lone task leaves at once. Under load, batches fill while earlier ones are in flight.
-            "linger.ms",
-            0,
-            "batch.size",
-            128 << 10,
-            "send.buffer.bytes",
-            1 << 20,
-            "max.request.size",
-            64 << 20,
-            // Going back to the bootstrap servers forgets every topic, so in an outage tasks could not be buffered.
-            "metadata.recovery.strategy",
-            "none",
-            "max.block.ms",
-            10_000);
-    /** The outbox is the bound, so Kafka's client must never block for memory, or to look up a topic that it knew. */
+            "linger.ms", 0,
+            "batch.size", 128 << 10,
+            "send.buffer.bytes", 1 << 20,
+            "max.request.size", 64 << 20);
+    /** The outbox is the bound, so Kafka's client must never block, nor forget a topic because it was idle. */
     private static final Map<String, Object> FIXED = Map.of(
+            "max.block.ms", 0,
             "buffer.memory", Long.MAX_VALUE / 2,
             "metadata.max.idle.ms", Long.MAX_VALUE / 2);
+
+    private static final int KAFKA_DELIVERY_MILLIS = 120_000;
 
     private final TaskIds ids = new TaskIds();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -51,6 +49,8 @@ public final class Publisher implements AutoCloseable {
     private final Producer<byte[], byte[]> producer;
     private final Queues queues;
     private final Outbox outbox;
+    private final TaskWatcher watcher;
+    private final @Nullable String group;
 
     private Publisher(Builder builder) {
         Clients clients = new Clients(builder.kafka);
@@ -63,8 +63,14 @@ public final class Publisher implements AutoCloseable {
             admin.close(Duration.ZERO);
             throw e;
         }
-        queues = new Queues(new Topics(admin), builder.maxTaskBytes);
-        outbox = new Outbox(producer, queues, metrics, builder.bufferBytes);
+        Topics topics = new Topics(admin);
+        Object patience = builder.kafka.settings().getOrDefault("delivery.timeout.ms", KAFKA_DELIVERY_MILLIS);
+        var dispatcher = new Dispatcher(
+                producer, Duration.ofMillis(Long.parseLong(patience.toString().trim())));
+        queues = new Queues(topics, builder.maxTaskBytes);
+        outbox = new Outbox(dispatcher, queues, metrics, builder.bufferBytes);
+        watcher = new TaskWatcher(clients, topics, outbox.callbacks());
+        group = builder.group;
         metrics.watch(outbox, producer);
     }
 
@@ -89,12 +95,27 @@ public final class Publisher implements AutoCloseable {
     }
 
     /**
-     * Like {@link #publish}, but never waits for room.
+     * Like {@link #publish}, but never waits. What only Kafka can say of a queue that is new to this publisher, such
+     * as that the task is too large for it, fails the future.
      *
-     * @throws BufferFullException if there is none
+     * @throws BufferFullException if there is no room
      */
     public <T> CompletableFuture<Receipt> tryPublish(Task<T> task) {
-        return outbox.offer(admit(task));
+        return outbox.offer(encode(task));
+    }
+
+    /**
+     * Publishes the task as a tracked one, and completes with its handler's result, or null if that set none. It fails
+     * with {@link TaskFailedException} if the task is dead or cancelled, or its result was not kept. Cancelling the
+     * future, or its {@code orTimeout}, ends the wait but not the task. Throws as {@link #publish} does.
+     */
+    public <T, R> CompletableFuture<R> call(Task<T> task, Class<R> result) {
+        return callFor(task, result);
+    }
+
+    /** For a result of a generic type, such as {@code List<Page>}. */
+    public <T, R> CompletableFuture<R> call(Task<T> task, TypeReference<R> result) {
+        return callFor(task, result.getType());
     }
 
     /**
@@ -111,15 +132,11 @@ public final class Publisher implements AutoCloseable {
      * continuation, it waits for Kafka only. Failures are reported by the futures alone.
      */
     public void flush() {
-        try {
-            producer.flush();
-        } catch (InterruptException e) {
-            throw new SluiceException("interrupted while waiting for Kafka to acknowledge tasks", e);
-        }
+        outbox.flush();
         outbox.awaitContinuations();
     }
 
-    /** Flushes and disconnects. A thread's earlier interrupt does not cut this short. */
+    /** Flushes, fails the calls that still wait for a result, and disconnects. A thread's earlier interrupt does not cut this short. */
     @Override
     public void close() {
         boolean interrupted = Thread.interrupted();
@@ -138,19 +155,41 @@ public final class Publisher implements AutoCloseable {
         if (closed.compareAndSet(false, true)) {
             try (admin;
                     metrics) {
+                watcher.close();
                 producer.close();
                 outbox.awaitContinuations();
             }
         }
     }
 
+    /** How many calls wait for their result. */
+    int calls() {
+        return watcher.size();
+    }
+
+    private <T, R> CompletableFuture<R> callFor(Task<T> task, Type result) {
+        EncodedTask encoded = admit(task.track());
+        Fleet fleet = group == null ? Fleet.of(encoded.queue()) : new Fleet(encoded.queue(), group);
+        CompletableFuture<TaskStatus> end = watcher.watch(fleet, Objects.requireNonNull(encoded.queued()));
+        try {
+            return new Call<R>(result).await(outbox.put(encoded), end);
+        } catch (RuntimeException e) {
+            end.cancel(false);
+            throw e;
+        }
+    }
+
     private <T> EncodedTask admit(Task<T> task) {
+        EncodedTask encoded = encode(task);
+        queues.admit(encoded);
+        return encoded;
+    }
+
+    private <T> EncodedTask encode(Task<T> task) {
         if (closed.get()) {
             throw new IllegalStateException("the publisher is closed");
         }
-        EncodedTask encoded = EncodedTask.of(task, ids);
-        queues.admit(encoded);
-        return encoded;
+        return EncodedTask.of(task, ids);
     }
 
     /** Each setter refuses a bad value at once. */
@@ -159,6 +198,7 @@ public final class Publisher implements AutoCloseable {
         private int bufferBytes = 32 << 20;
         private @Nullable Integer maxTaskBytes;
         private @Nullable MeterRegistry registry;
+        private @Nullable String group;
 
         private Builder(KafkaConnection kafka) {
             this.kafka = Objects.requireNonNull(kafka, "kafka");
@@ -173,6 +213,12 @@ public final class Publisher implements AutoCloseable {
         /** The largest task with its key and headers, before compression. By default, what its topic allows. */
         public Builder maxTaskBytes(int bytes) {
             maxTaskBytes = positive("maxTaskBytes", bytes);
+            return this;
+        }
+
+        /** The fleet whose results {@link Publisher#call} waits for, where that is not the queue's default one. */
+        public Builder group(String group) {
+            this.group = new Fleet("q", group).group();
             return this;
         }
 

@@ -9,6 +9,7 @@ import dev.sluice.common.Task;
 import dev.sluice.common.TaskType;
 import dev.sluice.testkit.EmbeddedBroker;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,22 @@ class OutageTest {
             assertThat(first.join().offset()).isEqualTo(1);
             assertThat(second.join().offset()).isEqualTo(2);
             assertThat(third.get().join().offset()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void tryPublishTakesTheFirstTasksOfAQueueWhileKafkaIsAway() {
+        try (var broker = EmbeddedBroker.builder().start();
+                var publisher = Publisher.connect(broker.connection())) {
+            broker.stop();
+
+            var receipts =
+                    List.of(publisher.tryPublish(TASK), publisher.tryPublish(TASK.track()), publisher.tryPublish(TASK));
+            assertThat(receipts).noneMatch(CompletableFuture::isDone);
+            broker.restart();
+            publisher.flush();
+
+            assertThat(receipts).map(receipt -> receipt.getNow(null).offset()).containsExactly(0L, 1L, 2L);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.sluice.admin.deadletter;
 
-import dev.sluice.admin.deadletter.LogReader.Span;
+import dev.sluice.admin.log.LogReader;
+import dev.sluice.admin.log.LogReader.Span;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.topics.Topics;

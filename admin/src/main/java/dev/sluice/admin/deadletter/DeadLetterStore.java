@@ -6,6 +6,7 @@ import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.Progress;
 import dev.sluice.admin.Selection.Pace;
 import dev.sluice.admin.deadletter.Entry.State;
+import dev.sluice.admin.log.LogReader;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.Clients;
@@ -157,7 +158,7 @@ public final class DeadLetterStore {
                 Journal journal = new Journal(clients, producer, fleet, topicId);
                 LogReader log = new LogReader(clients, fleet.deadLetterTopic())) {
             Resolver.Action action = outcome == State.REDRIVEN
-                    ? new Redriver(producer, fleet, partitions, payload)
+                    ? new Redriver(producer, topics, fleet, partitions, payload)
                     : Resolver.Action.NONE;
             Progress progress = new Resolver(plan, journal, outcome, action, pace).run(log);
             new Reclaimer(admin, fleet, journal, log).reclaim(topicId);

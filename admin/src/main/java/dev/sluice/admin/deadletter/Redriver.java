@@ -2,11 +2,17 @@ package dev.sluice.admin.deadletter;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskStatus;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.text.Payloads;
 import dev.sluice.common.text.Text;
+import dev.sluice.common.topics.Topics;
 import dev.sluice.common.wire.Envelope;
 import dev.sluice.common.wire.Origin;
+import dev.sluice.common.wire.StatusRecords;
+import dev.sluice.common.wire.TaskHeaders;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -25,13 +31,21 @@ final class Redriver implements Resolver.Action {
     private static final Logger LOG = LoggerFactory.getLogger(Redriver.class);
 
     private final Producer<byte[], byte[]> producer;
+    private final Topics topics;
     private final Fleet fleet;
     private final int partitions;
     private final byte @Nullable [] corrected;
+    private boolean hasStatusTopic;
 
     /** {@code partitions} is the queue's count, and {@code corrected} a payload to send in place of the original. */
-    Redriver(Producer<byte[], byte[]> producer, Fleet fleet, int partitions, byte @Nullable [] corrected) {
+    Redriver(
+            Producer<byte[], byte[]> producer,
+            Topics topics,
+            Fleet fleet,
+            int partitions,
+            byte @Nullable [] corrected) {
         this.producer = producer;
+        this.topics = topics;
         this.fleet = fleet;
         this.partitions = partitions;
         this.corrected = corrected;
@@ -42,11 +56,13 @@ final class Redriver implements Resolver.Action {
         List<Future<RecordMetadata>> sent =
                 letters.stream().map(this::redriveOf).map(producer::send).toList();
         producer.flush();
+        List<ConsumerRecord<byte[], byte[]>> redriven = new ArrayList<>();
         SluiceException failure = null;
         for (int i = 0; i < sent.size(); i++) {
             try {
                 Clients.await("redrive to topic " + fleet.readyTopic(), sent.get(i));
                 done.accept(letters.get(i));
+                redriven.add(letters.get(i));
             } catch (SluiceException e) {
                 if (e.getCause() instanceof RecordTooLargeException) {
                     LOG.warn(
@@ -58,9 +74,36 @@ final class Redriver implements Resolver.Action {
                 }
             }
         }
+        reportQueued(redriven);
         if (failure != null) {
             throw failure;
         }
+    }
+
+    /** So that a tracked task does not read as dead while it waits. The redrive stands even if this fails. */
+    private void reportQueued(List<ConsumerRecord<byte[], byte[]>> redriven) {
+        var reports = redriven.stream()
+                .filter(letter -> letter.headers().lastHeader(TaskHeaders.TRACK) != null)
+                .map(letter -> StatusRecords.write(fleet.statusTopic(), queued(letter)))
+                .toList();
+        try {
+            if (!reports.isEmpty() && !hasStatusTopic) {
+                topics.ensureStatus(fleet);
+                hasStatusTopic = true;
+            }
+            reports.stream()
+                    .map(producer::send)
+                    .toList()
+                    .forEach(sent -> Clients.await("write to topic " + fleet.statusTopic(), sent));
+        } catch (SluiceException e) {
+            LOG.warn("{}; redriven tasks read as dead until they run", e.getMessage());
+        }
+    }
+
+    private static TaskStatus queued(ConsumerRecord<byte[], byte[]> letter) {
+        Envelope envelope = Envelope.ofForwarded(letter);
+        Instant sent = TaskHeaders.instant(letter.headers(), TaskHeaders.SENT);
+        return TaskStatus.queued(envelope.id(), sent != null ? sent : envelope.published(), envelope.redrives() + 1);
     }
 
     private ProducerRecord<byte[], byte[]> redriveOf(ConsumerRecord<byte[], byte[]> letter) {

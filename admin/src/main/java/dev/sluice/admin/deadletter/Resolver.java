@@ -3,6 +3,7 @@ package dev.sluice.admin.deadletter;
 import dev.sluice.admin.Progress;
 import dev.sluice.admin.Selection.Pace;
 import dev.sluice.admin.deadletter.Entry.State;
+import dev.sluice.admin.log.LogReader;
 import dev.sluice.common.SluiceException;
 import java.util.ArrayList;
 import java.util.List;

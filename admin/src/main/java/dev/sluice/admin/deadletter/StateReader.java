@@ -1,7 +1,8 @@
 package dev.sluice.admin.deadletter;
 
-import dev.sluice.admin.deadletter.LogReader.Span;
-import dev.sluice.admin.deadletter.LogReader.Wanted;
+import dev.sluice.admin.log.LogReader;
+import dev.sluice.admin.log.LogReader.Span;
+import dev.sluice.admin.log.LogReader.Wanted;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.client.Clients;
 import java.util.List;

@@ -5,6 +5,7 @@ import static dev.sluice.common.client.Clients.await;
 import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.PartitionStatus;
+import dev.sluice.admin.Pauses;
 import dev.sluice.admin.status.FleetOffsets.Log;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
@@ -39,7 +40,7 @@ public final class StatusReader {
     }
 
     /** Dead letters are counted last, so that a task that dies meanwhile is not missed. */
-    public FleetStatus read(Fleet fleet, LongSupplier dead) {
+    public FleetStatus read(Fleet fleet, LongSupplier dead, Pauses paused) {
         FleetOffsets offsets = FleetOffsets.read(admin, fleet);
         Instant now = Instant.now();
         if (!fleet.isDefault() && !offsets.hasTrace()) {
@@ -48,7 +49,7 @@ public final class StatusReader {
         Collection<MemberDescription> members = membersOf(fleet.group());
         List<PartitionStatus> partitions = partitions(offsets, ownersAmong(members), now);
         long delayed = offsets.delay().stream().mapToLong(Log::lag).sum();
-        return new FleetStatus(fleet, now, delayed, dead.getAsLong(), members.size(), partitions);
+        return new FleetStatus(fleet, now, delayed, dead.getAsLong(), members.size(), partitions, paused);
     }
 
     private List<PartitionStatus> partitions(FleetOffsets offsets, Map<TopicPartition, String> owners, Instant now) {

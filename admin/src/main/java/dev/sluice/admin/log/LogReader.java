@@ -1,4 +1,4 @@
-package dev.sluice.admin.deadletter;
+package dev.sluice.admin.log;
 
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.Clients;
@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
  * Reads chosen offsets of a topic up to fixed ends, holding a few records at a time. Each partition comes in offset
  * order, and several are merged by timestamp. Not thread-safe.
  */
-final class LogReader implements AutoCloseable {
+public final class LogReader implements AutoCloseable {
+    /** For a reader that seeks often among records that are mostly small. */
+    public static final Map<String, Object> SMALL_RECORDS =
+            Map.of("max.poll.records", 128, "fetch.max.wait.ms", 2, "fetch.min.bytes", 1);
+
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration STALL = Duration.ofSeconds(30);
     /** A seek throws away what was fetched ahead, so a shorter gap is cheaper to read through. */
@@ -30,7 +34,7 @@ final class LogReader implements AutoCloseable {
             Map.of("max.poll.records", 32, "fetch.max.wait.ms", 20, "fetch.min.bytes", 1, "fetch.max.bytes", 16 << 20);
 
     /** Which offsets to read. */
-    interface Wanted {
+    public interface Wanted {
         Wanted ALL = (partition, from) -> from;
 
         /** The lowest wanted offset that is at least {@code from}. */
@@ -38,7 +42,7 @@ final class LogReader implements AutoCloseable {
     }
 
     /** A partition's offsets from {@code from} up to but excluding {@code to}. */
-    record Span(int partition, long from, long to) {}
+    public record Span(int partition, long from, long to) {}
 
     private static final class Cursor {
         final TopicPartition partition;
@@ -62,13 +66,17 @@ final class LogReader implements AutoCloseable {
     private final List<Cursor> cursors = new ArrayList<>();
     private Wanted wanted = Wanted.ALL;
 
-    LogReader(Clients clients, String topic) {
+    public LogReader(Clients clients, String topic) {
+        this(clients, topic, SETTINGS);
+    }
+
+    public LogReader(Clients clients, String topic, Map<String, Object> settings) {
         this.topic = topic;
-        this.consumer = clients.consumer("dead-letters", Map.of(), SETTINGS);
+        this.consumer = clients.consumer(topic, Map.of(), settings);
     }
 
     /** Where each partition's committed records end now: an open transaction hides all that follows its start. */
-    Map<Integer, Long> stableEnds(List<Integer> partitions) {
+    public Map<Integer, Long> stableEnds(List<Integer> partitions) {
         try {
             Map<Integer, Long> ends = new HashMap<>();
             var names =
@@ -81,7 +89,7 @@ final class LogReader implements AutoCloseable {
     }
 
     /** Starts a read in place of any earlier one. No span may go past its partition's stable end. */
-    void start(List<Span> spans, Wanted wanted) {
+    public void start(List<Span> spans, Wanted wanted) {
         this.wanted = wanted;
         cursors.clear();
         for (Span span : spans) {
@@ -96,8 +104,7 @@ final class LogReader implements AutoCloseable {
     }
 
     /** Null at the end. */
-    @Nullable
-    ConsumerRecord<byte[], byte[]> next() {
+    public @Nullable ConsumerRecord<byte[], byte[]> next() {
         Cursor oldest = null;
         for (Cursor cursor : cursors) {
             if (cursor.isHungry()) {
@@ -110,7 +117,7 @@ final class LogReader implements AutoCloseable {
         return oldest == null ? null : oldest.fetched.remove();
     }
 
-    void forEach(java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    public void forEach(java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
         for (var record = next(); record != null; record = next()) {
             action.accept(record);
         }
