@@ -2,8 +2,10 @@ package dev.sluice.acceptance.worker;
 
 import static dev.sluice.acceptance.worker.TestQueue.soon;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.PauseReason;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.Verdict;
@@ -18,6 +20,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -74,6 +77,43 @@ class RebalanceTest {
             queue.start(queue.worker().handle(queue.text, runs.recording()));
             queue.awaitEmpty();
             runs.assertEachOnceInKeyOrder(100);
+        }
+    }
+
+    @Test
+    void aRebalanceThatWaitsForAnotherMemberNeitherStallsNorSpoilsAStop(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 6)) {
+            var gate = new CountDownLatch(1);
+            var runs = new Runs();
+            Worker slow = queue.start(queue.worker().handle(queue.text, runs.recording((value, task) -> gate.await())));
+            Worker quick = queue.start(Worker.builder(kafka).handle(queue.text, runs.recording()));
+            soon().until(() -> Stream.of(slow, quick)
+                    .allMatch(w -> w.health().partitions().stream()
+                                    .filter(p -> p.paused() == null)
+                                    .count()
+                            == 3));
+            int sent = 0;
+            for (var partition : slow.health().partitions()) {
+                queue.sendTo(partition.partition(), null, Integer.toString(sent++));
+            }
+            soon().until(() -> slow.health().busySlots() == 3);
+            queue.start(Worker.builder(kafka).handle(queue.text, runs.recording()));
+            soon().until(() -> quick.health().partitions().size() == 2
+                    && slow.health().partitions().stream().anyMatch(p -> p.paused() == PauseReason.DRAINING));
+
+            // Longer than a lease, during all of which the quick worker's commits are refused.
+            await().during(Duration.ofSeconds(9))
+                    .atMost(Duration.ofSeconds(15))
+                    .until(() -> quick.health().partitions().stream().allMatch(p -> p.paused() == null));
+            queue.sendTo(quick.health().partitions().get(0).partition(), null, Integer.toString(sent++));
+            soon().until(() -> runs.count() == 1);
+            var closing = CompletableFuture.runAsync(quick::close);
+            await().during(Duration.ofSeconds(6)).until(() -> !closing.isDone());
+            gate.countDown();
+            closing.join();
+            queue.awaitEmpty();
+
+            runs.assertEachOnceInKeyOrder(sent);
         }
     }
 

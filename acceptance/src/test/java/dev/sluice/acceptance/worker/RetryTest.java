@@ -19,12 +19,17 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -181,6 +186,28 @@ class RetryTest {
             runs.assertEachOnceInKeyOrder(10);
             assertThat(queue.deadLetters()).isEmpty();
             assertThat(queue.read(queue.name + "." + audit.group() + ".dlq")).hasSize(10);
+        }
+    }
+
+    @Test
+    void aDueTaskThatItsHomeRefusesHoldsUpNoOther(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 1)) {
+            var tooLargeForTheQueue = new byte[900_000];
+            new Random(1).nextBytes(tooLargeForTheQueue);
+            var limit = new AlterConfigOp(new ConfigEntry("max.message.bytes", "10000"), AlterConfigOp.OpType.SET);
+            TestQueue.get(queue.admin
+                    .incrementalAlterConfigs(
+                            Map.of(new ConfigResource(ConfigResource.Type.TOPIC, queue.name), List.of(limit)))
+                    .all());
+            queue.send(List.of(new ProducerRecord<>(queue.fleet.delayTopic(), 0, bytes("a"), tooLargeForTheQueue)));
+            var runs = new Runs();
+            Worker worker = queue.start(queue.worker().handle(queue.text, runs.recording()));
+            soon().until(() ->
+                    worker.health().problems().stream().anyMatch(problem -> problem.contains("max.message.bytes")));
+            queue.send(List.of(new ProducerRecord<>(queue.fleet.delayTopic(), 0, bytes("b"), bytes("0"))));
+
+            soon().until(() ->
+                    runs.count() == 1 && queue.sluice.status(queue.fleet).delayed() == 1);
         }
     }
 

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -186,6 +187,47 @@ class RunningTest {
             gate.countDown();
             queue.awaitEmpty();
             assertThat(queue.counter("sluice.tasks", "outcome", "succeeded")).isEqualTo(100);
+        }
+    }
+
+    @Test
+    void aCompressedBacklogIsBoundedByItsRealSize(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka.with("compression.type", "zstd"), 1)) {
+            queue.send(IntStream.range(0, 300)
+                    .mapToObj(
+                            i -> new ProducerRecord<>(queue.name, bytes("k" + i % 50), bytes("0".repeat(500_000) + i)))
+                    .toList());
+            var gate = new CountDownLatch(1);
+            var runs = new Runs();
+            queue.start(queue.worker()
+                    .concurrency(2)
+                    .buffer(10_000, 8 << 20)
+                    .handle(queue.text, runs.recording((value, task) -> gate.await())));
+            soon().until(() -> queue.gauge("sluice.partitions.paused") == 1 && queue.gauge("sluice.slots.busy") == 2);
+
+            assertThat(queue.gauge("sluice.buffer.bytes")).isLessThanOrEqualTo(11 << 20);
+            gate.countDown();
+            queue.awaitEmpty();
+            runs.assertEachOnceInKeyOrder(300);
+        }
+    }
+
+    @Test
+    void anExceptionThatCannotDescribeItselfIsAnOrdinaryFailure(KafkaConnection kafka) {
+        class Unspeakable extends Exception {
+            @Override
+            public String getMessage() {
+                throw new IllegalStateException("no message");
+            }
+        }
+        try (var queue = new TestQueue(kafka, 1)) {
+            queue.send("k", "0");
+            queue.start(queue.worker().retry(TestQueue.QUICKLY.maxAttempts(2)).handle(queue.text, (value, task) -> {
+                throw new Unspeakable();
+            }));
+            queue.awaitEmpty();
+
+            assertThat(header(queue.deadLetters().get(0), "sluice-error")).isEqualTo(Unspeakable.class.getName());
         }
     }
 

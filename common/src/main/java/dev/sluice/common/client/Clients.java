@@ -20,6 +20,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Deserializer;
 
 /**
  * Makes Kafka clients from a connection. Settings apply in this order: the caller's defaults, the user's settings,
@@ -75,6 +76,11 @@ public final class Clients {
      * only if {@code fixed} has a {@code group.id}.
      */
     public Consumer<byte[], byte[]> consumer(String role, Map<String, ?> defaults, Map<String, ?> fixed) {
+        return consumer(role, defaults, fixed, new ByteArrayDeserializer());
+    }
+
+    public Consumer<byte[], byte[]> consumer(
+            String role, Map<String, ?> defaults, Map<String, ?> fixed, Deserializer<byte[]> values) {
         Map<String, Object> settings = settings(role, defaults, fixed);
         if (!fixed.containsKey("group.id")) {
             for (String name : GROUP_SETTINGS) {
@@ -86,7 +92,7 @@ public final class Clients {
         settings.put("enable.auto.commit", false);
         settings.put("isolation.level", "read_committed");
         settings.put("allow.auto.create.topics", false);
-        return create(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        return create(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), values));
     }
 
     /** Waits for a call to Kafka. A failure reads "cannot {@code action}: ..." and has Kafka's error as its cause. */

@@ -37,6 +37,7 @@ final class CatchUpReader extends Reader {
     private final Fleet fleet;
     private final Router router;
     private final Limits limits;
+    private final PollBudget budget;
     private final Assignment assignment;
     private final Map<TopicPartition, Sweep> sweeps = new HashMap<>();
     private List<Holding> followed = List.of();
@@ -47,6 +48,7 @@ final class CatchUpReader extends Reader {
         this.fleet = fleet;
         this.router = router;
         this.limits = limits;
+        this.budget = PollBudget.within(limits);
         this.assignment = assignment;
     }
 
@@ -58,7 +60,7 @@ final class CatchUpReader extends Reader {
             return;
         }
         if (consumer == null) {
-            consumer = ClientSettings.catchUpReader(shared.clients(), fleet, limits);
+            consumer = ClientSettings.catchUpReader(shared.clients(), fleet, limits, budget);
         }
         follow(consumer, holdings);
         if (aim(consumer)) {
@@ -113,7 +115,7 @@ final class CatchUpReader extends Reader {
 
     private void poll(Consumer<byte[], byte[]> reader) {
         try {
-            for (Batch batch : Batch.of(reader.poll(Duration.ofMillis(BUSY_MILLIS)))) {
+            for (Batch batch : budget.poll(reader, BUSY_MILLIS)) {
                 Sweep sweep = sweeps.get(batch.from());
                 if (sweep != null) {
                     refill(sweep, router.deliver(sweep.log, batch.records()), batch.end());

@@ -36,23 +36,24 @@ public final class ClientSettings {
                         "delivery.timeout.ms", 15_000));
     }
 
-    static Member queueReader(Clients clients, Fleet fleet, Limits limits) {
+    static Member queueReader(Clients clients, Fleet fleet, Limits limits, PollBudget budget) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.putAll(fetching(limits));
         // A resumed partition waits out the fetch that is in flight for the idle ones.
         defaults.put("fetch.max.wait.ms", 100);
-        return member(clients, fleet.group(), fleet.queue(), "none", defaults);
+        return member(clients, fleet.group(), fleet.queue(), "none", defaults, budget);
     }
 
-    static Consumer<byte[], byte[]> readyReader(Clients clients, Fleet fleet, Limits limits) {
-        return clients.consumer(fleet.readyTopic(), fetching(limits), Map.of("auto.offset.reset", "none"));
+    static Consumer<byte[], byte[]> readyReader(Clients clients, Fleet fleet, Limits limits, PollBudget budget) {
+        return clients.consumer(fleet.readyTopic(), fetching(limits), Map.of("auto.offset.reset", "none"), budget);
     }
 
-    static Consumer<byte[], byte[]> catchUpReader(Clients clients, Fleet fleet, Limits limits) {
+    static Consumer<byte[], byte[]> catchUpReader(Clients clients, Fleet fleet, Limits limits, PollBudget budget) {
         return clients.consumer(
                 fleet.queue() + "-catch-up",
                 fetching(limits),
-                Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10, "max.partition.fetch.bytes", 256 << 10));
+                Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10, "max.partition.fetch.bytes", 256 << 10),
+                budget);
     }
 
     static Consumer<byte[], byte[]> orderReader(Clients clients, Fleet fleet) {
@@ -65,11 +66,11 @@ public final class ClientSettings {
                 fleet.queue() + "-restore", Map.of(), Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10));
     }
 
-    static Member delayReader(Clients clients, Fleet fleet) {
+    static Member delayReader(Clients clients, Fleet fleet, PollBudget budget) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.put("max.partition.fetch.bytes", 256 << 10);
         defaults.put("max.poll.records", MAX_POLL_RECORDS);
-        return member(clients, fleet.delayGroup(), fleet.delayTopic(), "earliest", defaults);
+        return member(clients, fleet.delayGroup(), fleet.delayTopic(), "earliest", defaults, budget);
     }
 
     /** How long after a commit was sent the group is sure to count the worker as a member. */
@@ -105,14 +106,19 @@ public final class ClientSettings {
     }
 
     private static Member member(
-            Clients clients, String group, String topic, String reset, Map<String, Object> defaults) {
+            Clients clients,
+            String group,
+            String topic,
+            String reset,
+            Map<String, Object> defaults,
+            PollBudget budget) {
         Map<String, Object> fixed = new HashMap<>(Map.of("group.id", group, "auto.offset.reset", reset));
         String instance = setting(clients, "group.instance.id", "");
         if (!instance.isEmpty()) {
             // Several queues can share one group, and each has its own member in it.
             fixed.put("group.instance.id", instance + "." + topic);
         }
-        return new Member(() -> clients.consumer(topic, defaults, fixed), usesNewerProtocol(clients));
+        return new Member(() -> clients.consumer(topic, defaults, fixed, budget), usesNewerProtocol(clients));
     }
 
     private static boolean usesNewerProtocol(Clients clients) {

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
@@ -50,15 +51,16 @@ final class Committer {
 
     private final Shared shared;
     private final Fleet fleet;
-    private final QueueState queue;
+
     private final Consumer<byte[], byte[]> consumer;
     private final Outbox state;
-    private final long leaseMillis;
+    private final Lease lease;
     private final Problems.Source problem;
 
     private int inlineLimit = KAFKA_METADATA_LIMIT;
     private boolean inFlight;
     private boolean pressed;
+    private boolean rebalancing;
     private long draftedAt;
     private long regularAt;
     private long sentAt;
@@ -73,10 +75,10 @@ final class Committer {
     Committer(Shared shared, Fleet fleet, QueueState queue, Consumer<byte[], byte[]> consumer, Outbox state) {
         this.shared = shared;
         this.fleet = fleet;
-        this.queue = queue;
+
         this.consumer = consumer;
         this.state = state;
-        this.leaseMillis = ClientSettings.leaseMillis(shared.clients());
+        this.lease = new Lease(shared, fleet.group(), queue);
         this.problem = shared.problems().source(Problems.Kind.COMMIT);
     }
 
@@ -98,7 +100,7 @@ final class Committer {
             holding.next = draft(holding, false);
             draftedAt = now;
         }
-        boolean renew = now - sentAt >= leaseMillis / 3;
+        boolean renew = now - sentAt >= lease.millis / 3;
         List<Draft> drafts = new ArrayList<>();
         for (Holding holding : holdings) {
             if (holding.next != null && holding.next.isDone()) {
@@ -132,12 +134,13 @@ final class Committer {
         }
     }
 
-    /** Commits the partitions as let go on purpose. Returns whether that worked. */
-    boolean release(Collection<Holding> holdings, Duration timeout) {
+    /** Commits the partitions for the last time, the {@code clean} ones as let go on purpose. Returns whether that worked. */
+    boolean release(Collection<Holding> holdings, Predicate<Holding> clean, Duration timeout) {
         long deadline = shared.clock().millis() + timeout.toMillis();
         List<Draft> drafts = new ArrayList<>();
-        for (var pending :
-                holdings.stream().map(holding -> draft(holding, true)).toList()) {
+        for (var pending : holdings.stream()
+                .map(holding -> draft(holding, clean.test(holding)))
+                .toList()) {
             try {
                 drafts.add(pending.get(Math.max(0, deadline - shared.clock().millis()), TimeUnit.MILLISECONDS));
             } catch (ExecutionException | TimeoutException e) {
@@ -152,6 +155,10 @@ final class Committer {
             draft.holding().last = draft;
         }
         return (drafts.isEmpty() || sendAndWait(drafts, timeout)) && drafts.size() == holdings.size();
+    }
+
+    boolean isRebalancing() {
+        return rebalancing;
     }
 
     String lastError() {
@@ -239,30 +246,23 @@ final class Committer {
 
     private void answered(List<Draft> drafts, long at, @Nullable Exception error) {
         long now = shared.clock().millis();
+        rebalancing = error instanceof RebalanceInProgressException;
         if (error == null) {
             waitingSince = -1;
             lastError = "";
-            shared.engine().run(core -> {
-                queue.lease(at + leaseMillis);
-                drafts.forEach(draft -> core.committed(draft.holding().partition, draft.version()));
-            });
+            lease.prove(at);
+            shared.engine()
+                    .run(core -> drafts.forEach(draft -> core.committed(draft.holding().partition, draft.version())));
             return;
         }
         lastError = KafkaErrors.describe(error);
         notBefore = now + RETRY_MILLIS;
         // A renewal is due again as soon as that is over.
-        sentAt = now - leaseMillis;
+        sentAt = now - lease.millis;
         if (KafkaErrors.causedBy(error, OffsetMetadataTooLarge.class)) {
             inlineLimit /= 2;
-        } else if (error instanceof RebalanceInProgressException) {
-            // The group is waiting for other members, which can take long. Only a lease with no gap in it is extended:
-            // after a freeze, this answer may be older than the worker's expulsion.
-            shared.engine().run(core -> {
-                if (queue.isLeased(now)) {
-                    queue.lease(at + leaseMillis);
-                    waitingSince = -1;
-                }
-            });
+        } else if (rebalancing) {
+            lease.askCoordinator(consumer.groupMetadata().memberId());
         }
     }
 
@@ -272,7 +272,7 @@ final class Committer {
             inFlight = false;
             waitingSince = -1;
         }
-        if (waitingSince >= 0 && now - waitingSince > TOLERATED_MILLIS) {
+        if (waitingSince >= 0 && now - Math.max(waitingSince, lease.provenAt()) > TOLERATED_MILLIS) {
             problem.report("cannot commit to group " + fleet.group() + " on "
                     + shared.clients().connection() + ": " + (lastError.isEmpty() ? "no answer" : lastError)
                     + "; tasks stop starting until that works again");

@@ -6,15 +6,16 @@ import dev.sluice.common.wire.Origin;
 import dev.sluice.common.wire.TaskHeaders;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -30,45 +31,44 @@ import org.apache.kafka.common.header.Header;
  * task to the queue. It holds only the head of each rung in memory, and commits only what has reached its next home.
  */
 final class DelayMover extends Reader implements ConsumerRebalanceListener {
+    /** Long enough for a rebalance that waits out a killed member. */
+    static final Duration LAST_COMMIT = Duration.ofSeconds(15);
+
     private static final long IDLE_MILLIS = 250;
-    private static final int HEAD_RECORDS = 1_000;
-    private static final int HEAD_BYTES = 256 << 10;
+    private static final long BUSY_MILLIS = 20;
+    private static final long POLL_BYTES = 4 << 20;
     private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(2);
     /** Under the newer group protocol, offsets expire counting from their last commit. */
     private static final long RECOMMIT_MILLIS = 600_000;
+    /** A task that its home refuses for this long goes back on the ladder, so that those behind it can move. */
+    private static final long GIVE_WAY_MILLIS = 3_000;
 
-    /** What has been read of one rung and not yet moved. */
-    private static final class Rung {
-        final ArrayDeque<ConsumerRecord<byte[], byte[]>> head = new ArrayDeque<>();
-        long bytes;
-        long end;
-        long committed = -1;
-
-        long firstUnmoved() {
-            return head.isEmpty() ? end : head.getFirst().offset();
-        }
-    }
+    private static final long COME_BACK_MILLIS = 32_000;
 
     private final Fleet fleet;
+    private final PollBudget budget = new PollBudget(POLL_BYTES);
     private final Member member;
     private final Consumer<byte[], byte[]> consumer;
     private final Outboxes outboxes;
     private final Map<TopicPartition, Rung> rungs = new HashMap<>();
-    /** Set while moved tasks are unacknowledged, when the rungs' offsets must not be committed. */
-    private boolean moving;
-
     private long recommitAt;
+    private volatile long giveUpAt = Long.MAX_VALUE;
 
-    DelayMover(Shared shared, Fleet fleet, Member member, Outboxes outboxes) {
+    DelayMover(Shared shared, Fleet fleet, Outboxes outboxes) {
         super("move", fleet.delayTopic(), shared);
         this.fleet = fleet;
-        this.member = member;
+        this.member = ClientSettings.delayReader(shared.clients(), fleet, budget);
         this.consumer = member.consumer();
         this.outboxes = outboxes;
     }
 
     void subscribe() {
         member.subscribe(fleet.delayTopic(), this);
+    }
+
+    /** Moves nothing more. The thread ends once what it has moved is committed. */
+    void drain() {
+        giveUpAt = shared.clock().millis() + LAST_COMMIT.toMillis();
     }
 
     @Override
@@ -78,22 +78,23 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
 
     @Override
     void read() {
+        boolean draining = giveUpAt != Long.MAX_VALUE;
+        if (draining
+                && (rungs.values().stream().noneMatch(Rung::awaitsCommit)
+                        || shared.clock().millis() >= giveUpAt)) {
+            stop();
+            return;
+        }
         member.replaceIfSpent();
-        long wait = IDLE_MILLIS;
-        for (Rung rung : rungs.values()) {
-            if (!rung.head.isEmpty()) {
-                wait = Math.min(wait, Math.max(0, releaseAt(rung.head.getFirst()) - System.currentTimeMillis()));
-            }
-        }
         Feed.pauseOnly(consumer, full());
-        for (Batch batch : Batch.of(consumer.poll(Duration.ofMillis(wait)))) {
-            Rung rung = rungs.computeIfAbsent(batch.from(), where -> new Rung());
-            rung.head.addAll(batch.records());
-            rung.bytes += batch.records().stream().mapToLong(DelayMover::sizeOf).sum();
-            rung.end = batch.end();
+        for (Batch batch : budget.poll(consumer, patience())) {
+            rungs.computeIfAbsent(batch.from(), where -> new Rung()).add(batch);
         }
-        moveWhatIsDue();
-        commit();
+        if (!draining) {
+            long now = System.currentTimeMillis();
+            rungs.values().forEach(rung -> rung.release(now, record -> move(rung, record, now)));
+        }
+        commit(rungs.values(), BUSY_MILLIS);
     }
 
     @Override
@@ -102,7 +103,14 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
         try {
-            commit();
+            if (!isStopped()) {
+                commit(
+                        partitions.stream()
+                                .map(rungs::get)
+                                .filter(Objects::nonNull)
+                                .toList(),
+                        LAST_COMMIT.toMillis());
+            }
         } finally {
             onPartitionsLost(partitions);
         }
@@ -110,82 +118,81 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
-        partitions.forEach(rungs::remove);
+        partitions.stream().map(rungs::remove).filter(Objects::nonNull).forEach(rung -> rung.owned = false);
     }
 
     @Override
     protected void cleanUp() {
+        rungs.values().forEach(rung -> rung.owned = false);
         consumer.close(CloseOptions.timeout(COMMIT_TIMEOUT));
+    }
+
+    private long patience() {
+        long now = System.currentTimeMillis();
+        return rungs.values().stream()
+                .mapToLong(rung -> rung.awaitsCommit() ? BUSY_MILLIS : Math.max(0, rung.nextRelease() - now))
+                .reduce(IDLE_MILLIS, Math::min);
     }
 
     private Set<TopicPartition> full() {
         return rungs.entrySet().stream()
-                .filter(rung -> rung.getValue().head.size() >= HEAD_RECORDS || rung.getValue().bytes >= HEAD_BYTES)
+                .filter(rung -> rung.getValue().isFull())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
     }
 
-    private void moveWhatIsDue() {
-        long now = System.currentTimeMillis();
-        List<CompletableFuture<Long>> moves = new ArrayList<>();
-        moving = true;
-        for (Rung rung : rungs.values()) {
-            while (!rung.head.isEmpty() && releaseAt(rung.head.getFirst()) <= now) {
-                ConsumerRecord<byte[], byte[]> record = rung.head.removeFirst();
-                rung.bytes -= sizeOf(record);
-                moves.add(move(record, dueOf(record) - now));
-            }
-        }
-        try {
-            CompletableFuture.allOf(moves.toArray(CompletableFuture<?>[]::new)).get();
-            moving = false;
-        } catch (InterruptedException | ExecutionException e) {
-            throw new IllegalStateException("stopped while moving delayed tasks", e);
-        }
-    }
-
-    private CompletableFuture<Long> move(ConsumerRecord<byte[], byte[]> record, long remaining) {
+    private CompletableFuture<?> move(Rung rung, ConsumerRecord<byte[], byte[]> record, long now) {
         List<Header> headers = List.of(record.headers().toArray());
+        long remaining = Rung.dueOf(record) - now;
         if (remaining > 0) {
-            return outboxes.delay.send(
-                    DelayLadder.rungFor(remaining), record.key(), record.value(), headers, () -> true);
+            return climb(rung, record, headers, remaining);
         }
+        long giveWayAt = shared.clock().millis() + GIVE_WAY_MILLIS;
+        BooleanSupplier wanted = () -> rung.owned && shared.clock().millis() < giveWayAt;
         Origin origin = Origin.parse(TaskHeaders.text(record.headers(), TaskHeaders.ORIGIN));
-        return origin == null
-                ? outboxes.queue.send(null, record.key(), record.value(), headers, () -> true)
-                : outboxes.ready.send(origin.partition(), record.key(), record.value(), headers, () -> true);
+        CompletableFuture<Long> arrival = origin == null
+                ? outboxes.queue.send(null, record.key(), record.value(), headers, wanted)
+                : outboxes.ready.send(origin.partition(), record.key(), record.value(), headers, wanted);
+        return arrival.exceptionallyCompose(unwanted -> {
+            List<Header> later = new ArrayList<>(headers);
+            later.removeIf(header -> header.key().equals(TaskHeaders.DUE));
+            later.add(TaskHeaders.of(TaskHeaders.DUE, Instant.now().plusMillis(COME_BACK_MILLIS)));
+            return climb(rung, record, later, COME_BACK_MILLIS);
+        });
     }
 
-    private void commit() {
+    private CompletableFuture<Long> climb(
+            Rung from, ConsumerRecord<byte[], byte[]> record, List<Header> headers, long remaining) {
+        return outboxes.delay.send(
+                DelayLadder.rungFor(remaining), record.key(), record.value(), headers, () -> from.owned);
+    }
+
+    /** Commits every rung that can be, after giving the moves of {@code awaited} some time to be acknowledged. */
+    private void commit(Collection<Rung> awaited, long millis) {
+        CompletableFuture<Void> moves =
+                CompletableFuture.allOf(awaited.stream().map(Rung::moves).toArray(CompletableFuture<?>[]::new));
+        moves.completeOnTimeout(null, millis, TimeUnit.MILLISECONDS)
+                .exceptionally(unwanted -> null)
+                .join();
+
         boolean all = shared.clock().millis() >= recommitAt;
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         rungs.forEach((where, rung) -> {
-            if (all || rung.firstUnmoved() != rung.committed) {
-                offsets.put(where, new OffsetAndMetadata(rung.firstUnmoved()));
+            long offset = rung.toCommit(all);
+            if (offset >= 0) {
+                offsets.put(where, new OffsetAndMetadata(offset));
             }
         });
-        if (moving || offsets.isEmpty()) {
+        if (offsets.isEmpty()) {
             return;
         }
         try {
             consumer.commitSync(offsets, COMMIT_TIMEOUT);
-            rungs.values().forEach(rung -> rung.committed = rung.firstUnmoved());
+            offsets.forEach(
+                    (where, commit) -> Objects.requireNonNull(rungs.get(where)).committed(commit.offset()));
             recommitAt = all ? shared.clock().millis() + RECOMMIT_MILLIS : recommitAt;
         } catch (RebalanceInProgressException e) {
             // Tried again after the next poll.
         }
-    }
-
-    private static long releaseAt(ConsumerRecord<byte[], byte[]> record) {
-        return DelayLadder.releaseAt(record.partition(), record.timestamp(), dueOf(record));
-    }
-
-    private static long dueOf(ConsumerRecord<byte[], byte[]> record) {
-        Instant due = TaskHeaders.instant(record.headers(), TaskHeaders.DUE);
-        return due == null ? 0 : due.plusNanos(999_999).toEpochMilli();
-    }
-
-    private static long sizeOf(ConsumerRecord<byte[], byte[]> record) {
-        return Math.max(0, record.serializedValueSize());
     }
 }

@@ -22,10 +22,12 @@ final class Feed {
     private final Fleet fleet;
     private final Log log;
     private final Router router;
+    private final PollBudget budget;
     private final Consumer<byte[], byte[]> consumer;
     private final Map<TopicPartition, Holding> holdings = new HashMap<>();
 
-    Feed(Shared shared, Fleet fleet, Log log, Router router, Consumer<byte[], byte[]> consumer) {
+    Feed(Shared shared, Fleet fleet, Log log, Router router, Consumer<byte[], byte[]> consumer, PollBudget budget) {
+        this.budget = budget;
         this.shared = shared;
         this.fleet = fleet;
         this.log = log;
@@ -72,7 +74,7 @@ final class Feed {
     /** Returns whether anything was read. */
     boolean poll(long millis) {
         try {
-            var batches = Batch.of(consumer.poll(Duration.ofMillis(millis)));
+            var batches = budget.poll(consumer, millis);
             batches.forEach(this::admit);
             return !batches.isEmpty();
         } catch (OffsetOutOfRangeException e) {

@@ -33,7 +33,7 @@ public final class QueueLink implements Signals, AutoCloseable {
     private final TopicWatch watch;
     private final Outboxes outboxes;
     private final Assignment assignment;
-    private final Member member;
+
     private final QueueReader reader;
     private final ReadyReader readyReader;
     private final CatchUpReader catchUp;
@@ -47,8 +47,7 @@ public final class QueueLink implements Signals, AutoCloseable {
             Shared shared, Fleet fleet, Limits limits, Flow flow, BiFunction<Destinations, Orders, Router> routing) {
         this.shared = shared;
         this.fleet = fleet;
-        // First, because this is where a bad setting is refused, and nothing else needs closing yet.
-        member = ClientSettings.queueReader(shared.clients(), fleet, limits);
+
         missed = Counter.builder("sluice.tasks.missed")
                 .description("Offsets that were deleted from the log before their tasks had finished")
                 .tag("queue", fleet.queue())
@@ -64,18 +63,14 @@ public final class QueueLink implements Signals, AutoCloseable {
             queue.pause(true);
             return queue;
         });
-        orderReader = new OrderReader(shared, fleet, state, orders, router, outboxes.state, rate);
         assignment = new Assignment(shared, fleet, state, watch);
-        readyReader = new ReadyReader(
-                shared, fleet, router, ClientSettings.readyReader(shared.clients(), fleet, limits), assignment);
+        // The first with a consumer, and the one that takes every setting: if one is refused, nothing needs closing.
+        reader = new QueueReader(
+                shared, fleet, router, limits, state, assignment, outboxes.state, this::holdingsChanged);
+        orderReader = new OrderReader(shared, fleet, state, orders, router, outboxes.state, rate);
+        readyReader = new ReadyReader(shared, fleet, router, limits, assignment);
         catchUp = new CatchUpReader(shared, fleet, router, limits, assignment);
-        mover = new DelayMover(shared, fleet, ClientSettings.delayReader(shared.clients(), fleet), outboxes);
-        Committer committer = new Committer(shared, fleet, state, member.consumer(), outboxes.state);
-        reader = new QueueReader(shared, fleet, router, member, assignment, committer, () -> {
-            readyReader.wake();
-            catchUp.wake();
-            orderReader.reapplyCancellations();
-        });
+        mover = new DelayMover(shared, fleet, outboxes);
     }
 
     public void start() {
@@ -87,12 +82,13 @@ public final class QueueLink implements Signals, AutoCloseable {
     /** Stops intake. The queue's member then drains, commits and leaves by itself. */
     public void drain() {
         reader.drain();
-        mover.stop();
+        mover.drain();
     }
 
     /** Waits for what {@link #drain} began. */
     public void awaitDrained() throws InterruptedException {
-        reader.join(shared.drainTimeout().plusMillis(Drain.GRACE_MILLIS).plus(QueueReader.LAST_COMMIT.multipliedBy(4)));
+        reader.join(shared.drainTimeout().plusMillis(Drain.GRACE_MILLIS).plus(QueueReader.LAST_COMMIT.multipliedBy(5)));
+        mover.join(DelayMover.LAST_COMMIT);
     }
 
     /** Ends its threads, with no further commit of tasks. */
@@ -124,7 +120,7 @@ public final class QueueLink implements Signals, AutoCloseable {
 
     /** For its metrics only. */
     public Consumer<?, ?> member() {
-        return member.consumer();
+        return reader.consumer();
     }
 
     public boolean hasJoined() {
@@ -187,6 +183,12 @@ public final class QueueLink implements Signals, AutoCloseable {
                 from,
                 to - 1,
                 TopicWatch.locate(fleet, log, partition.number()));
+    }
+
+    private void holdingsChanged() {
+        readyReader.wake();
+        catchUp.wake();
+        orderReader.reapplyCancellations();
     }
 
     private long backlogOf(Partition partition) {

@@ -3,7 +3,11 @@ package dev.sluice.consumer.kafka;
 import dev.sluice.common.Fleet;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Health;
+import dev.sluice.consumer.core.Job;
+import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.core.Partition;
+import dev.sluice.consumer.core.QueueState;
 import dev.sluice.consumer.observe.LoopTimer;
 import dev.sluice.consumer.run.Router;
 import java.time.Duration;
@@ -27,6 +31,9 @@ import org.slf4j.LoggerFactory;
 final class QueueReader extends Reader implements ConsumerRebalanceListener {
     static final Duration LAST_COMMIT = Duration.ofSeconds(5);
 
+    /** With a short drain time, a rebalance may still have to wait out a killed member. */
+    private static final long SESSION_SLACK_MILLIS = 5_000;
+
     private static final long LONGEST_POLL_MILLIS = 100;
     /** Quick handlers make room within this time, and pausing for less would only cost a fetch. */
     private static final long BEFORE_PAUSING_MILLIS = 5;
@@ -34,6 +41,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
 
     private final Fleet fleet;
+    private final QueueState queue;
     private final Member member;
     private final Consumer<byte[], byte[]> consumer;
     private final Assignment assignment;
@@ -47,7 +55,9 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private Set<TopicPartition> assigned = Set.of();
     private long readAt;
     private @Nullable Drain lastDrain;
-    private long giveUpAt = Long.MAX_VALUE;
+    private long drainedAt = Long.MAX_VALUE;
+    private long releaseAt;
+    private boolean drained;
 
     private Set<TopicPartition> paused = Set.of();
     private volatile boolean joined;
@@ -58,17 +68,20 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
             Shared shared,
             Fleet fleet,
             Router router,
-            Member member,
+            Limits limits,
+            QueueState queue,
             Assignment assignment,
-            Committer committer,
+            Outbox state,
             Runnable onHoldingsChange) {
         super("read", fleet.queue(), shared);
         this.fleet = fleet;
-        this.member = member;
+        PollBudget budget = PollBudget.within(limits);
+        this.queue = queue;
+        this.member = ClientSettings.queueReader(shared.clients(), fleet, limits, budget);
         this.consumer = member.consumer();
         this.assignment = assignment;
-        this.committer = committer;
-        this.feed = new Feed(shared, fleet, Log.QUEUE, router, consumer);
+        this.committer = new Committer(shared, fleet, queue, consumer, state);
+        this.feed = new Feed(shared, fleet, Log.QUEUE, router, consumer, budget);
         this.onHoldingsChange = onHoldingsChange;
     }
 
@@ -85,6 +98,11 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
                         .forEach(holding ->
                                 core.close(holding.partition, shared.clock().millis())));
         wake();
+    }
+
+    /** For its metrics only. */
+    Consumer<?, ?> consumer() {
+        return consumer;
     }
 
     boolean hasJoined() {
@@ -152,14 +170,24 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         if (lastDrain == null) {
             lastDrain = new Drain(shared, assignment.holdings(), CancelReason.SHUTDOWN, drainEndsAt);
         }
-        if (!lastDrain.isOver()) {
+        long now = shared.clock().millis();
+        if (!lastDrain.isOver() || now < releaseAt) {
             return false;
         }
-        giveUpAt = Math.min(giveUpAt, shared.clock().millis() + LAST_COMMIT.toMillis());
-        boolean released = committer.release(assignment.holdings(), LAST_COMMIT);
-        if (!released && shared.clock().millis() < giveUpAt) {
+        drainedAt = Math.min(drainedAt, now);
+        // A handler that will not stop may be what is ending the process, as with System.exit, so that is a crash.
+        Set<Partition> busy = shared.engine()
+                .inspect(core -> core.running().stream().map(Job::partition).collect(Collectors.toSet()));
+        boolean released =
+                committer.release(assignment.holdings(), holding -> !busy.contains(holding.partition), LAST_COMMIT);
+        // A rebalance can be waiting for another member to drain, which takes no longer than this one may.
+        long patientUntil =
+                committer.isRebalancing() ? drainEndsAt + Drain.GRACE_MILLIS + SESSION_SLACK_MILLIS : drainedAt;
+        if (!released && shared.clock().millis() < patientUntil + LAST_COMMIT.toMillis()) {
+            releaseAt = shared.clock().millis() + LONGEST_POLL_MILLIS;
             return false;
         }
+        drained = true;
         letGo(numbersOf(assigned), released, CancelReason.SHUTDOWN);
         return true;
     }
@@ -199,7 +227,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
                 committer.commitIfDue(followed, true);
                 rest(2);
             }
-            released = committer.release(leaving, LAST_COMMIT);
+            released = committer.release(leaving, holding -> true, LAST_COMMIT);
         } finally {
             letGo(numbers, released, CancelReason.REVOKED);
         }
@@ -221,6 +249,10 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     @Override
     protected void cleanUp() {
         assignment.close();
+        if (!drained) {
+            // Leaving the group hands the keys to another worker, so what runs here must stop first.
+            shared.engine().cancelAndAwait(partition -> partition.queue().equals(queue), Drain.GRACE_MILLIS);
+        }
         consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
     }
 

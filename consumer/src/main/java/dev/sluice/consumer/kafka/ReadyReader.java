@@ -1,6 +1,7 @@
 package dev.sluice.consumer.kafka;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.core.Log;
 import dev.sluice.consumer.run.Router;
 import java.time.Duration;
@@ -21,12 +22,13 @@ final class ReadyReader extends Reader {
     private final Feed feed;
     private List<Holding> followed = List.of();
 
-    ReadyReader(Shared shared, Fleet fleet, Router router, Consumer<byte[], byte[]> consumer, Assignment assignment) {
+    ReadyReader(Shared shared, Fleet fleet, Router router, Limits limits, Assignment assignment) {
         super("read", fleet.readyTopic(), shared);
         this.fleet = fleet;
-        this.consumer = consumer;
+        PollBudget budget = PollBudget.within(limits);
+        this.consumer = ClientSettings.readyReader(shared.clients(), fleet, limits, budget);
         this.assignment = assignment;
-        this.feed = new Feed(shared, fleet, Log.READY, router, consumer);
+        this.feed = new Feed(shared, fleet, Log.READY, router, consumer, budget);
     }
 
     @Override

@@ -164,6 +164,10 @@ final class Attempt implements TaskContext {
         return cancelledAt;
     }
 
+    synchronized boolean hasThread() {
+        return thread != null;
+    }
+
     synchronized List<StackTraceElement> stack() {
         return thread == null ? List.of() : List.of(thread.getStackTrace());
     }
@@ -208,7 +212,7 @@ final class Attempt implements TaskContext {
     private void call(Consumer<CancelReason> callback, CancelReason reason) {
         try {
             callback.accept(reason);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             LOG.warn("a cancellation callback of task {} failed", this, e);
         }
     }

@@ -46,7 +46,7 @@ final class BatchRun {
                     items.add(new Item<>(attempt, binding.decode(attempt.delivery.record)));
                     continue;
                 }
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
                 attempt.thrown = e;
             }
             attempt.endHere();

@@ -22,7 +22,7 @@ public sealed interface Binding<T> {
             T payload = type().codec().decode(type().queue(), record.headers(), record.value());
             type().validate(payload);
             return payload;
-        } catch (RuntimeException | StackOverflowError e) {
+        } catch (Exception | StackOverflowError e) {
             throw Unrunnable.undecodable(e);
         }
     }

@@ -20,7 +20,7 @@ final class Crew implements AutoCloseable {
 
     private static final long OVERDUE_MILLIS = 250;
 
-    private final ExecutorService platformThreads = Threads.platformForHandlers();
+    private final ExecutorService platformThreads = Threads.asNeeded("sluice-task");
     private final ExecutorService virtualThreads = Threads.HAS_VIRTUAL ? Threads.virtualForHandlers() : platformThreads;
     private final int carriers = Threads.HAS_VIRTUAL ? Runtime.getRuntime().availableProcessors() : 0;
     private final Runnable virtualRunner;

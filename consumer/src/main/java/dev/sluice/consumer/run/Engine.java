@@ -7,6 +7,7 @@ import dev.sluice.consumer.core.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -14,11 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The scheduler and the one lock around it. Whoever changes the core also starts a runner if that made work ready. */
 public final class Engine implements AutoCloseable {
-    private static final int CANCELLING_THREADS = 4;
 
     private final Clock clock;
     private final Supervisor supervisor;
-    private final ExecutorService cancellers = Threads.onDemand("sluice-cancel", CANCELLING_THREADS);
+    private final ExecutorService cancellers = Threads.asNeeded("sluice-cancel");
     private final Ticker ticker;
     private final Mutex lock = new Mutex();
 
@@ -90,6 +90,16 @@ public final class Engine implements AutoCloseable {
     /** Tells the running attempts of these partitions to stop. */
     public void cancel(Predicate<Partition> which, CancelReason reason) {
         attempts(attempt -> which.test(attempt.delivery.partition())).forEach(attempt -> cancel(attempt, reason));
+    }
+
+    /** For a worker that has halted: stops these partitions' handlers, and gives them some time to return. */
+    public void cancelAndAwait(Predicate<Partition> which, long millis) {
+        List<Attempt> running = attempts(attempt -> which.test(attempt.delivery.partition()));
+        running.forEach(attempt -> cancel(attempt, CancelReason.SHUTDOWN));
+        long deadline = clock.millis() + millis;
+        while (running.stream().anyMatch(Attempt::hasThread) && clock.millis() < deadline) {
+            LockSupport.parkNanos(Clock.NANOS_PER_MILLI);
+        }
     }
 
     /** Stops the running attempts that someone has cancelled by id. */

@@ -53,7 +53,7 @@ record Failure(
         Throwable cause =
                 thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
         DeadReason reason = find(cause, OutOfMemoryError.class) == null ? DeadReason.FAILED : DeadReason.CRASHED;
-        return new Failure(reason, false, cause.toString(), cause, null);
+        return new Failure(reason, false, textOf(cause), cause, null);
     }
 
     static <E extends Throwable> @Nullable E find(Throwable thrown, Class<E> kind) {
@@ -76,10 +76,23 @@ record Failure(
 
     String stack() {
         StringWriter text = new StringWriter();
-        if (cause != null) {
-            cause.printStackTrace(new PrintWriter(text));
+        try {
+            if (cause != null) {
+                cause.printStackTrace(new PrintWriter(text));
+            }
+        } catch (RuntimeException e) {
+            // As in textOf. What was printed until then is kept.
         }
         return text.toString();
+    }
+
+    /** An exception's message is its author's code, and can fail too. */
+    static String textOf(Throwable thrown) {
+        try {
+            return Objects.requireNonNull(thrown.toString());
+        } catch (RuntimeException e) {
+            return thrown.getClass().getName();
+        }
     }
 
     /** For the log. A decoder's message quotes the payload, so only its class is named. */

@@ -24,7 +24,7 @@ final class Runner {
             while (attempt != null) {
                 attempt = runThenSwap(attempt, kind);
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             supervisor.abort(e);
         }
     }
@@ -90,7 +90,7 @@ final class Runner {
         try {
             attempt.outcome = judge.judge(attempt, clock.nanos());
             engine.complete(attempt);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             supervisor.abort(e);
         }
     }

@@ -16,8 +16,9 @@ public final class Threads {
 
     private Threads() {}
 
-    static ExecutorService platformForHandlers() {
-        return Executors.newCachedThreadPool(daemons("sluice-task"));
+    /** A platform thread for each piece of work at once, for users' code that may block. */
+    static ExecutorService asNeeded(String name) {
+        return Executors.newCachedThreadPool(daemons(name));
     }
 
     static ExecutorService virtualForHandlers() {

@@ -28,7 +28,7 @@ final class Unrunnable extends RuntimeException {
                         || KafkaErrors.causedBy(cause, UnknownHostException.class))) {
             return failure;
         }
-        return new Unrunnable(DeadReason.INVALID, cause.toString(), cause);
+        return new Unrunnable(DeadReason.INVALID, Failure.textOf(cause), cause);
     }
 
     static Unrunnable newerFormat(String version) {
