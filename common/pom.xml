@@ -12,6 +12,10 @@
   <artifactId>sluice-common</artifactId>
   <description>Task model, wire format, topic names and connection settings</description>
 
+  <properties>
+    <module.name>dev.sluice.common</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -12,6 +12,10 @@
   <artifactId>sluice-consumer</artifactId>
   <description>Runs tasks</description>
 
+  <properties>
+    <module.name>dev.sluice.consumer</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>

@@ -278,8 +278,8 @@ public final class Topics {
         throw new SluiceException("topic " + topic + " is not known to the brokers; was it deleted just now?");
     }
 
-    /** Empty where the user may not read them. */
-    private Optional<Config> settingsOf(String topic) {
+    /** A topic's settings, or empty where the user may not read them. */
+    public Optional<Config> settingsOf(String topic) {
         return whenVisible(topic, () -> {
             try {
                 var settings = admin.describeConfigs(List.of(resource(topic))).all();

@@ -123,6 +123,10 @@ public final class QueueLink implements Signals, AutoCloseable {
         return reader.consumer();
     }
 
+    public double retentionSeconds() {
+        return watch.retentionSeconds();
+    }
+
     public boolean hasJoined() {
         return reader.hasJoined() && orderReader.isCaughtUp();
     }

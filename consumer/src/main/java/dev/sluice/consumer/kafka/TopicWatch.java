@@ -42,6 +42,8 @@ final class TopicWatch extends Service {
     private volatile Identity identity = new Identity(0, 0, Long.MIN_VALUE);
     private volatile Map<TopicPartition, Long> ends = Map.of();
     private volatile boolean repairWanted;
+    private volatile double retentionSeconds = Double.NaN;
+    private boolean askedForRetention;
     private long upkeepAt;
 
     TopicWatch(Shared shared, Fleet fleet, Supplier<List<Integer>> owned) {
@@ -65,6 +67,11 @@ final class TopicWatch extends Service {
     /** As of a few seconds ago, or 0. */
     long end(Log log, int partition) {
         return ends.getOrDefault(locate(fleet, log, partition), 0L);
+    }
+
+    /** Infinite if the queue keeps its records, and NaN if that is not known. */
+    double retentionSeconds() {
+        return retentionSeconds;
     }
 
     void askForRepair() {
@@ -106,6 +113,10 @@ final class TopicWatch extends Service {
                 numbers.forEach(number -> logs.add(locate(fleet, log, number)));
             }
             ends = topics.endOffsets(logs);
+            if (upkeep || !askedForRetention) {
+                retentionSeconds = readRetention();
+                askedForRetention = true;
+            }
             problem.clear();
             if (upkeep) {
                 upkeepAt = shared.clock().millis() + UPKEEP_MILLIS;
@@ -119,6 +130,14 @@ final class TopicWatch extends Service {
                 problem.report(String.valueOf(e.getMessage()));
             }
         }
+    }
+
+    private double readRetention() {
+        return topics.settingsOf(fleet.queue())
+                .map(settings -> settings.get("retention.ms"))
+                .map(entry -> Long.parseLong(entry.value()))
+                .map(millis -> millis < 0 ? Double.POSITIVE_INFINITY : millis / 1000.0)
+                .orElse(Double.NaN);
     }
 
     /** These topics have no retention and no other reader, so what the fleet has committed is deleted. */

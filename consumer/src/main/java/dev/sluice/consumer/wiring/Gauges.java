@@ -72,6 +72,7 @@ final class Gauges implements AutoCloseable {
                 () -> link.orders().isQueuePaused() ? 1 : 0);
         add("sluice.paused.types", "Task types that someone has paused", tags, link.orders()::pausedTypes);
         add("sluice.breakers.open", "Task types whose circuit breaker is not closed", tags, link::openBreakers);
+        add("sluice.retention.seconds", "How long the queue's topic keeps a record", tags, link::retentionSeconds);
         add("sluice.rate.share", "This worker's part of the rate limit, in attempts a second", tags, link::rateShare);
         add(
                 "sluice.poll.delay.seconds",
