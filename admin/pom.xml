@@ -12,6 +12,10 @@
   <artifactId>sluice-admin</artifactId>
   <description>Queue status and dead letters</description>
 
+  <properties>
+    <module.name>dev.sluice.admin</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>

@@ -12,6 +12,10 @@
   <artifactId>sluice-producer</artifactId>
   <description>Publishes tasks</description>
 
+  <properties>
+    <module.name>dev.sluice.producer</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>

@@ -12,6 +12,10 @@
   <artifactId>sluice-testkit</artifactId>
   <description>An embedded Kafka broker and its JUnit 5 extension</description>
 
+  <properties>
+    <module.name>dev.sluice.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>

@@ -15,6 +15,7 @@ import dev.sluice.common.text.Durations;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,6 +47,9 @@ public final class Main implements Commands {
             description = "Show this help.")
     boolean help;
 
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
     private Main() {}
 
     public static void main(String[] args) {
@@ -57,7 +61,7 @@ public final class Main implements Commands {
     /** Runs one command in this JVM and returns its exit status. */
     public static int run(Terminal terminal, String... args) {
         Failures failures = new Failures(terminal);
-        CommandLine line = new CommandLine(new Main(), new Injector(terminal))
+        CommandLine line = commands(terminal)
                 .registerConverter(Duration.class, Main::duration)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
@@ -81,6 +85,14 @@ public final class Main implements Commands {
     @Override
     public int execute(Terminal terminal, String... args) {
         return run(terminal, args);
+    }
+
+    static CommandLine commands(Terminal terminal) {
+        CommandLine line = new CommandLine(new Main(), new Injector(terminal));
+        // Only a jar has a version.
+        String version = Main.class.getPackage().getImplementationVersion();
+        line.getCommandSpec().version("sluice " + Objects.requireNonNullElse(version, "(unpackaged)"));
+        return line;
     }
 
     private static Duration duration(String text) {

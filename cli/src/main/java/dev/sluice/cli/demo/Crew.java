@@ -29,7 +29,7 @@ final class Crew implements AutoCloseable {
     static final int CONCURRENCY = 8;
 
     private static final String INHERITED_OPTIONS =
-            "--enable-native-access.*|--sun-misc.*|-XX:SharedArchive.*|-Xlog:.*";
+            "--enable-native-access.*|-.sun.misc.*|-XX:SharedArchive.*|-Xlog:.*";
 
     private record Member(Process process, Thread listener, int port, Path log) {}
 

@@ -1,0 +1,143 @@
+package dev.sluice.spring;
+
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.RetryPolicy;
+import dev.sluice.consumer.TypeOptions;
+import dev.sluice.consumer.Worker;
+import dev.sluice.producer.Publisher;
+import dev.sluice.spring.SluiceProperties.QueueSettings;
+import dev.sluice.spring.SluiceProperties.TypeSettings;
+import dev.sluice.spring.SluiceProperties.WorkerSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
+
+/** Hands {@link SluiceProperties} to the builders, which check them, and names the property that one refuses. */
+final class Settings {
+    private static final String BOOTSTRAP = "bootstrap.servers";
+    private static final String EVERY_TYPE = "sluice.worker.every-type";
+
+    private final SluiceProperties properties;
+
+    Settings(SluiceProperties properties) {
+        this.properties = properties;
+    }
+
+    KafkaConnection connection() {
+        Map<String, String> kafka = new HashMap<>(properties.kafka());
+        set("sluice.bootstrap-servers", properties.bootstrapServers(), servers -> kafka.put(BOOTSTRAP, servers));
+        kafka.putIfAbsent(BOOTSTRAP, "localhost:9092");
+        return convert("sluice.kafka", kafka, KafkaConnection::of);
+    }
+
+    void applyTo(Publisher.Builder publisher) {
+        var settings = properties.publisher();
+        set("sluice.publisher.buffer-size", settings.bufferSize(), size -> publisher.bufferBytes(bytes(size)));
+        set("sluice.publisher.max-task-size", settings.maxTaskSize(), size -> publisher.maxTaskBytes(bytes(size)));
+    }
+
+    void applyTo(Worker.Builder worker) {
+        WorkerSettings settings = properties.worker();
+        set("sluice.worker.concurrency", settings.concurrency(), worker::concurrency);
+        set("sluice.worker.group", settings.group(), worker::group);
+        set("sluice.worker.drain-timeout", settings.drainTimeout(), worker::drainTimeout);
+        worker.everyType(options -> apply(EVERY_TYPE, settings.everyType(), RetryPolicy.defaults(), options));
+        settings.queues().forEach((name, queue) -> {
+            String path = queuePath(name);
+            set(
+                    path,
+                    name,
+                    checked -> worker.queue(checked, options -> {
+                        set(path + ".priority", queue.priority(), options::priority);
+                        set(path + ".weight", queue.weight(), options::weight);
+                        set(path + ".rate", queue.rate(), options::rate);
+                    }));
+        });
+    }
+
+    void applyTo(TaskType<?> type, TypeOptions options) {
+        QueueSettings queue = properties.worker().queues().get(type.queue());
+        TypeSettings own = queue == null ? null : queue.types().get(keyOf(type));
+        if (own != null) {
+            RetryPolicy shared = retry(EVERY_TYPE, properties.worker().everyType(), RetryPolicy.defaults());
+            apply(queuePath(type.queue()) + ".types." + keyOf(type), own, shared, options);
+        }
+    }
+
+    /** Settings for a misspelt type would otherwise do nothing, unnoticed. */
+    void checkTypesAreAmong(List<TaskType<?>> handled) {
+        properties.worker().queues().forEach((name, queue) -> {
+            List<String> known = handled.stream()
+                    .filter(type -> type.queue().equals(name))
+                    .map(Settings::keyOf)
+                    .toList();
+            for (String type : queue.types().keySet()) {
+                if (!known.contains(type)) {
+                    throw new SluiceException(queuePath(name) + ".types." + type
+                            + " names no @TaskHandler method; this queue has them for " + known);
+                }
+            }
+        });
+    }
+
+    private static void apply(String path, TypeSettings type, RetryPolicy base, TypeOptions options) {
+        if (type.maxAttempts() != null || type.backoff() != null || type.maxBackoff() != null) {
+            options.retry(retry(path, type, base));
+        }
+        set(path + ".timeout", type.timeout(), options::timeout);
+        set(path + ".ordering", type.ordering(), options::ordering);
+        set(path + ".expires", type.expires(), options::expires);
+        set(path + ".concurrency", type.concurrency(), options::concurrency);
+        set(path + ".circuit-breaker", type.circuitBreaker(), options::circuitBreaker);
+    }
+
+    private static RetryPolicy retry(String path, TypeSettings type, RetryPolicy base) {
+        RetryPolicy retry = base;
+        if (type.maxAttempts() != null) {
+            retry = convert(path + ".max-attempts", type.maxAttempts(), retry::maxAttempts);
+        }
+        if (type.backoff() != null) {
+            retry = convert(path + ".backoff", type.backoff(), retry::backoff);
+        }
+        return type.maxBackoff() == null ? retry : convert(path + ".max-backoff", type.maxBackoff(), retry::maxBackoff);
+    }
+
+    private static String queuePath(String queue) {
+        return "sluice.worker.queues." + queue;
+    }
+
+    private static String keyOf(TaskType<?> type) {
+        return Objects.requireNonNullElse(type.name(), "*");
+    }
+
+    private static int bytes(DataSize size) {
+        if (size.toBytes() != (int) size.toBytes()) {
+            throw new IllegalArgumentException("it must be between 1B and 2047MB, but was " + size);
+        }
+        return (int) size.toBytes();
+    }
+
+    private static <V> void set(String property, @Nullable V value, Consumer<V> setter) {
+        if (value != null) {
+            convert(property, value, given -> {
+                setter.accept(given);
+                return given;
+            });
+        }
+    }
+
+    private static <V, R> R convert(String property, V value, Function<V, R> conversion) {
+        try {
+            return conversion.apply(value);
+        } catch (IllegalArgumentException e) {
+            throw new SluiceException(property + ": " + e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.sluice.spring;
+
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.Handlers;
+import dev.sluice.consumer.Worker;
+import dev.sluice.producer.Publisher;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+
+/**
+ * Provides a {@link KafkaConnection} and a {@link Publisher} unless the application has its own, and runs one worker
+ * for its {@link TaskHandler} methods and {@link Handlers} beans.
+ */
+@AutoConfiguration
+@EnableConfigurationProperties(SluiceProperties.class)
+public final class SluiceAutoConfiguration {
+    private final Settings settings;
+    private final boolean workerEnabled;
+    private final ConfigurableApplicationContext context;
+
+    SluiceAutoConfiguration(SluiceProperties properties, ConfigurableApplicationContext context) {
+        this.settings = new Settings(properties);
+        this.workerEnabled = properties.worker().enabled();
+        this.context = context;
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    KafkaConnection sluiceConnection() {
+        return settings.connection();
+    }
+
+    /** Lazy, so that an application that never asks for it opens no producer. */
+    @Bean
+    @Lazy
+    @ConditionalOnMissingBean
+    Publisher sluicePublisher(KafkaConnection kafka) {
+        Publisher.Builder publisher = Publisher.builder(kafka);
+        settings.applyTo(publisher);
+        context.getBeanProvider(MeterRegistry.class).ifUnique(publisher::metrics);
+        return publisher.connect();
+    }
+
+    @Bean
+    WorkerLifecycle sluiceWorker(KafkaConnection kafka) {
+        return new WorkerLifecycle(() -> workerEnabled ? startWorker(kafka) : Optional.empty(), context);
+    }
+
+    private Optional<Worker> startWorker(KafkaConnection kafka) {
+        List<HandlerMethod> methods = new HandlerFinder(context.getBeanFactory()).find();
+        List<Handlers> beans =
+                context.getBeanProvider(Handlers.class).orderedStream().toList();
+        if (methods.isEmpty() && beans.isEmpty()) {
+            return Optional.empty();
+        }
+        // Spring's own hook stops it, in order with the beans that its handlers use.
+        Worker.Builder worker = Worker.builder(kafka).shutdownHook(false);
+        context.getBeanProvider(MeterRegistry.class).ifUnique(worker::metrics);
+        try {
+            beans.forEach(bean -> bean.register(worker));
+            settings.applyTo(worker);
+            settings.checkTypesAreAmong(
+                    methods.stream().<TaskType<?>>map(HandlerMethod::type).toList());
+            methods.forEach(method -> method.register(worker, options -> settings.applyTo(method.type(), options)));
+            return Optional.of(worker.start());
+        } catch (IllegalArgumentException e) {
+            throw new SluiceException("the worker cannot start: " + e.getMessage(), e);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(HealthIndicator.class)
+    static final class Actuator {
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("sluice")
+        @ConditionalOnMissingBean(name = "sluiceHealthIndicator")
+        HealthIndicator sluiceHealthIndicator(WorkerLifecycle worker) {
+            return new WorkerHealth(worker);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sluice.spring;
+
+import dev.sluice.consumer.Ordering;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The settings under {@code sluice}. One that is null leaves Sluice's own default alone.
+ *
+ * @param bootstrapServers Kafka's brokers. By default those in sluice.kafka, or else localhost:9092.
+ * @param kafka Kafka client settings, such as TLS and SASL.
+ */
+@ConfigurationProperties(prefix = "sluice", ignoreUnknownFields = false)
+record SluiceProperties(
+        @Nullable String bootstrapServers,
+        @DefaultValue Map<String, String> kafka,
+        @DefaultValue PublisherSettings publisher,
+        @DefaultValue WorkerSettings worker) {
+
+    /**
+     * @param bufferSize Room for tasks that Kafka has not acknowledged yet. 32MB by default.
+     * @param maxTaskSize The largest task. By default, what its topic allows.
+     */
+    record PublisherSettings(
+            @Nullable DataSize bufferSize, @Nullable DataSize maxTaskSize) {}
+
+    /**
+     * @param enabled Whether this process runs its handlers.
+     * @param concurrency Tasks at once. 64 by default.
+     * @param group The consumer group, for a second fleet or a group taken over.
+     * @param drainTimeout How long running tasks get to finish at a stop or a rebalance. 30s by default.
+     * @param queues Settings for each queue, by name.
+     */
+    record WorkerSettings(
+            @DefaultValue("true") boolean enabled,
+            @Nullable Integer concurrency,
+            @Nullable String group,
+            @Nullable Duration drainTimeout,
+            @DefaultValue TypeSettings everyType,
+            @DefaultValue Map<String, QueueSettings> queues) {}
+
+    record QueueSettings(
+            @Nullable Integer priority,
+            @Nullable Integer weight,
+            @Nullable Double rate,
+            @DefaultValue Map<String, TypeSettings> types) {}
+
+    /**
+     * @param maxAttempts Attempts before a task is dead. 10 by default.
+     * @param backoff The first wait for a retry, which doubles. 1s by default.
+     * @param maxBackoff The longest wait for a retry. 5m by default.
+     * @param timeout How long one attempt may run. 30m by default.
+     * @param ordering Whether a key's tasks run one at a time, in order. They do by default.
+     * @param expires How long a task may wait before it is dead.
+     * @param concurrency How many tasks of a type one worker runs at once.
+     * @param circuitBreaker Turns on a type's circuit breaker, which probes at this interval.
+     */
+    record TypeSettings(
+            @Nullable Integer maxAttempts,
+            @Nullable Duration backoff,
+            @Nullable Duration maxBackoff,
+            @Nullable Duration timeout,
+            @Nullable Ordering ordering,
+            @Nullable Duration expires,
+            @Nullable Integer concurrency,
+            @Nullable Duration circuitBreaker) {}
+}
