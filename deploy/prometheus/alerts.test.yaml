@@ -1,0 +1,150 @@
+# promtool test rules alerts.test.yaml
+# Each case has series that must raise its alert beside series that must not.
+rule_files: [alerts.yaml]
+
+tests:
+  - name: an old task alerts unless its queue is paused
+    interval: 1m
+    input_series:
+      - {series: 'sluice_oldest_ready_seconds{queue="slow"}', values: 900x10}
+      - {series: 'sluice_oldest_ready_seconds{queue="quick"}', values: 30x10}
+      - {series: 'sluice_oldest_ready_seconds{queue="paused"}', values: 900x10}
+      - {series: 'sluice_paused{queue="slow"}', values: 0x10}
+      - {series: 'sluice_paused{queue="paused"}', values: 1x10}
+    alert_rule_test:
+      - {alertname: SluiceOldestTask, eval_time: 4m}
+      - alertname: SluiceOldestTask
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {queue: slow, severity: warning}
+            exp_annotations: {summary: A task of slow has waited 15m 0s; add workers or concurrency}
+
+  - name: retries alone are no progress
+    interval: 1m
+    input_series:
+      - {series: 'sluice_backlog{queue="failing"}', values: 50x20}
+      - {series: 'sluice_tasks_total{queue="failing", outcome="retried"}', values: 0+9x20}
+      - {series: 'sluice_tasks_total{queue="failing", outcome="succeeded"}', values: 7x20}
+      - {series: 'sluice_backlog{queue="busy"}', values: 50x20}
+      - {series: 'sluice_tasks_total{queue="busy", outcome="succeeded"}', values: 0+9x20}
+      - {series: 'sluice_backlog{queue="idle"}', values: 0x20}
+      - {series: 'sluice_backlog{queue="paused"}', values: 50x20}
+      - {series: 'sluice_paused{queue="paused"}', values: 1x20}
+    alert_rule_test:
+      - alertname: SluiceNoProgress
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {queue: failing, severity: critical}
+            exp_annotations: {summary: failing has a backlog and finishes nothing; run sluice doctor failing}
+
+  - name: losing every worker alerts, and replacing one does not
+    interval: 1m
+    input_series:
+      - {series: 'sluice_backlog{queue="deserted", instance="a"}', values: 0x2 stale}
+      - {series: 'sluice_backlog{queue="rolled", instance="b"}', values: 0x2 stale}
+      - {series: 'sluice_backlog{queue="rolled", instance="c"}', values: _x4 0x10}
+    alert_rule_test:
+      - alertname: SluiceNoWorkers
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {queue: deserted, severity: critical}
+            exp_annotations: {summary: No worker of deserted answers; start one}
+
+  - name: only a lasting problem alerts
+    interval: 1m
+    input_series:
+      - {series: 'sluice_problems{instance="a", kind="commit"}', values: 1x10}
+      - {series: 'sluice_problems{instance="a", kind="read"}', values: 0x4 1x5}
+      - {series: 'sluice_problems{instance="a", kind="stuck"}', values: 0x10}
+    alert_rule_test:
+      - alertname: SluiceWorkerProblem
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: a, kind: commit, severity: warning}
+            exp_annotations: {summary: a has a commit problem; its health and its log name the way out}
+
+  - name: a surge is many dead letters and a large share
+    interval: 1m
+    input_series:
+      - {series: 'sluice_tasks_total{queue="surge", outcome="dead"}', values: 0+5x10}
+      - {series: 'sluice_tasks_total{queue="surge", outcome="succeeded"}', values: 0+100x10}
+      - {series: 'sluice_tasks_total{queue="huge", outcome="dead"}', values: 0+5x10}
+      - {series: 'sluice_tasks_total{queue="huge", outcome="succeeded"}', values: 0+100000x10}
+      - {series: 'sluice_tasks_total{queue="tiny", outcome="dead"}', values: 0x5 2x5}
+    alert_rule_test:
+      - alertname: SluiceDeadLetterSurge
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {queue: surge, severity: warning}
+            exp_annotations: {summary: Over 1% of the tasks of surge are dying; run sluice dlq summary surge}
+
+  - name: forwards that keep failing alert, and one failure does not
+    interval: 1m
+    input_series:
+      - {series: 'sluice_forward_failures_total{topic="q.dlq"}', values: 0+3x15}
+      - {series: 'sluice_forward_failures_total{topic="q.delay"}', values: 0x9 1x5}
+    alert_rule_test:
+      - alertname: SluiceForwardsFailing
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {topic: q.dlq, severity: critical}
+            exp_annotations: {summary: "Workers cannot write to q.dlq, so tasks are held; their logs say why"}
+
+  - name: only a worker that restarts again and again is in a crash loop
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{instance="looping"}', values: 1 1 2 stale 3 3 4 stale}
+      - {series: 'sluice_slots{instance="looping"}', values: 8 8 8 stale 8 8 8 stale}
+      - {series: 'process_start_time_seconds{instance="upgraded"}', values: 1x3 2x4}
+      - {series: 'sluice_slots{instance="upgraded"}', values: 8x8}
+      - {series: 'process_start_time_seconds{instance="no-worker"}', values: 1+1x8}
+    alert_rule_test:
+      - alertname: SluiceCrashLoop
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {instance: looping, severity: critical}
+            exp_annotations: {summary: looping keeps restarting; read the end of its previous log}
+
+  - name: a worker that never answered is down, and another job's target is not
+    interval: 1m
+    input_series:
+      - {series: 'sluice_slots{job="workers", instance="a"}', values: 8x10}
+      - {series: 'up{job="workers", instance="a"}', values: 1x10}
+      - {series: 'up{job="workers", instance="b"}', values: 0x10}
+      - {series: 'up{job="database", instance="c"}', values: 0x10}
+    alert_rule_test:
+      - alertname: SluiceWorkerDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: workers, instance: b, severity: warning}
+            exp_annotations: {summary: b does not answer; read the end of its log}
+
+  - name: a task's age counts against its own topic's retention
+    interval: 1m
+    input_series:
+      - {series: 'sluice_oldest_ready_seconds{queue="hour"}', values: 2000x5}
+      - {series: 'sluice_retention_seconds{queue="hour"}', values: 3600x5}
+      - {series: 'sluice_oldest_ready_seconds{queue="week"}', values: 2000x5}
+      - {series: 'sluice_retention_seconds{queue="week"}', values: 604800x5}
+      - {series: 'sluice_oldest_ready_seconds{queue="forever"}', values: 2000x5}
+      - {series: 'sluice_retention_seconds{queue="forever"}', values: Inf Inf Inf}
+    alert_rule_test:
+      - alertname: SluiceRetentionNear
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {queue: hour, severity: critical}
+            exp_annotations:
+              summary: Kafka will delete waiting tasks of hour; raise the topic's retention.ms, or add workers
+
+  - name: tasks missed before the first scrape alert for an hour
+    interval: 1m
+    input_series:
+      - {series: 'sluice_tasks_missed_total{queue="lost"}', values: 40x70}
+      - {series: 'sluice_tasks_missed_total{queue="whole"}', values: 0x70}
+    alert_rule_test:
+      - alertname: SluiceTasksMissed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {queue: lost, severity: critical}
+            exp_annotations: {summary: Kafka deleted unfinished tasks of lost; the workers' logs name the offsets}
+      - {alertname: SluiceTasksMissed, eval_time: 65m}

@@ -1,0 +1,80 @@
+# A fleet is told apart by job and queue, so scrape two fleets of one queue as two jobs.
+groups:
+  - name: sluice
+    rules:
+      - alert: SluiceOldestTask
+        expr: max by (job, queue) (sluice_oldest_ready_seconds unless sluice_paused == 1) > 600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A task of {{ $labels.queue }} has waited {{ $value | humanizeDuration }}; add workers or concurrency"
+
+      - alert: SluiceNoProgress
+        expr: |
+          sum by (job, queue) (sluice_backlog unless sluice_paused == 1) > 0
+          unless sum by (job, queue) (increase(sluice_tasks_total{outcome=~"succeeded|dead|cancelled"}[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.queue }} has a backlog and finishes nothing; run sluice doctor {{ $labels.queue }}"
+
+      # With no worker there are no series, so no other rule can fire.
+      - alert: SluiceNoWorkers
+        expr: group by (job, queue) (last_over_time(sluice_backlog[1d])) unless on (job, queue) sluice_backlog
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No worker of {{ $labels.queue }} answers; start one"
+
+      - alert: SluiceWorkerProblem
+        expr: sluice_problems > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has a {{ $labels.kind }} problem; its health and its log name the way out"
+
+      - alert: SluiceDeadLetterSurge
+        expr: |
+          sum by (job, queue) (increase(sluice_tasks_total{outcome="dead"}[10m])) >= 10
+          > 0.01 * sum by (job, queue) (increase(sluice_tasks_total{outcome=~"succeeded|dead"}[10m]))
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 1% of the tasks of {{ $labels.queue }} are dying; run sluice dlq summary {{ $labels.queue }}"
+
+      - alert: SluiceForwardsFailing
+        expr: sum by (job, topic) (increase(sluice_forward_failures_total[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Workers cannot write to {{ $labels.topic }}, so tasks are held; their logs say why"
+
+      - alert: SluiceCrashLoop
+        expr: changes(process_start_time_seconds[15m]) >= 3 and on (job, instance) last_over_time(sluice_slots[15m])
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} keeps restarting; read the end of its previous log"
+
+      # A worker that dies before each scrape shows no restart.
+      - alert: SluiceWorkerDown
+        expr: up == 0 and on (job) last_over_time(sluice_slots[1d])
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer; read the end of its log"
+
+      - alert: SluiceRetentionNear
+        expr: max by (job, queue) (sluice_oldest_ready_seconds / sluice_retention_seconds) > 0.5
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Kafka will delete waiting tasks of {{ $labels.queue }}; raise the topic's retention.ms, or add workers"
+
+      # Not increase(): a worker finds the loss as it starts, before its first scrape.
+      - alert: SluiceTasksMissed
+        expr: |
+          sum by (job, queue) (
+            sluice_tasks_missed_total unless sluice_tasks_missed_total == sluice_tasks_missed_total offset 1h
+          ) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Kafka deleted unfinished tasks of {{ $labels.queue }}; the workers' logs name the offsets"
