@@ -21,11 +21,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.slf4j.LoggerFactory;
 
@@ -35,23 +38,24 @@ import org.slf4j.LoggerFactory;
  */
 final class ChaosRun implements AutoCloseable {
     private static final int WORKERS = 3;
-    private static final long BETWEEN_FAULTS_MILLIS = 5_000;
-    private static final int FAULTS_AT_ONCE = 3;
+    /** About how long a wave of faults takes, with the recovery from it. */
+    private static final double WAVE_MICROS = 17e6;
 
     private final int tasks;
     private final long seed;
-    private final List<Fault> faults;
+    private final List<List<Fault>> waves;
     private final Chronicle chronicle = new Chronicle();
     private final Brokers brokers;
     private final List<Seat> seats = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    private volatile int faultsBegun;
+    private final AtomicInteger wavesLeft = new AtomicInteger();
 
     ChaosRun(int tasks, int faults, long seed, Path directory) {
         this.tasks = tasks;
         this.seed = seed;
-        this.faults = Fault.plan(faults, seed);
+        waves = Fault.plan(faults, seed);
+        wavesLeft.set(waves.size());
         brokers = new Brokers(directory);
         for (int i = 0; i < WORKERS; i++) {
             seats.add(new Seat(i, brokers.connection(), directory, chronicle));
@@ -77,7 +81,6 @@ final class ChaosRun implements AutoCloseable {
         try (var queue = new TestQueue(brokers.connection(), FLEET.queue(), Topics.DEFAULT_PARTITIONS);
                 var publisher = Publisher.connect(brokers.connection())) {
             onEverySeat(Seat::start);
-            eventually().until(() -> queue.sluice.status(FLEET).workers() == WORKERS);
             Future<?> publishing = threads.submit(() -> publish(publisher));
             inflictFaults();
             publishing.get();
@@ -89,7 +92,7 @@ final class ChaosRun implements AutoCloseable {
                     seed,
                     tasks,
                     chronicle.unacknowledged(),
-                    faults,
+                    waves.stream().flatMap(List::stream).toList(),
                     report,
                     Duration.of(chronicle.now(), ChronoUnit.MICROS));
         }
@@ -106,15 +109,14 @@ final class ChaosRun implements AutoCloseable {
         }
     }
 
-    /** Steadily, and in step with the faults, so that the last one still meets new tasks. */
+    /** Spreads what is left over the waves that are left, so that the last one still meets new tasks. */
     private Void publish(Publisher publisher) throws InterruptedException {
         var random = new SplittableRandom(seed);
-        double perFault = tasks / (faults.size() + 2.0);
-        long began = chronicle.now();
+        double due = chronicle.now();
         for (int number = 0; number < tasks; number++) {
-            double due = number / perFault;
-            while (chronicle.now() - began < due * BETWEEN_FAULTS_MILLIS * 1_000 || due >= faultsBegun + 2) {
-                Thread.sleep(20);
+            due += (wavesLeft.get() + 1) * WAVE_MICROS / (tasks - number);
+            while (wavesLeft.get() > 0 && chronicle.now() < due) {
+                Thread.sleep(10);
             }
             Job job = Workload.draw(number, random);
             var task = (job.ordered() ? Workload.ORDERED : Workload.UNORDERED).task(job);
@@ -131,19 +133,18 @@ final class ChaosRun implements AutoCloseable {
     }
 
     private void inflictFaults() throws Exception {
-        List<Future<?>> underWay = new ArrayList<>();
-        for (Fault fault : faults) {
-            Thread.sleep(BETWEEN_FAULTS_MILLIS);
-            awaitAtMost(FAULTS_AT_ONCE - 1, underWay);
-            int number = faultsBegun + 1;
-            faultsBegun = number;
-            say("fault %d of %d: %s".formatted(number, faults.size(), fault));
-            underWay.add(threads.submit(() -> inflict(fault)));
+        for (List<Fault> wave : waves) {
+            // Under faults without a break, Kafka never ends a rebalance, and they would all hit idle workers.
+            onEverySeat(Seat::awaitWork);
+            Thread.sleep(1_000);
+            say("wave %d of %d: %s".formatted(waves.size() - wavesLeft.get() + 1, waves.size(), wave));
+            together(wave.stream().<Callable<Object>>map(fault -> () -> inflict(fault)));
+            wavesLeft.decrementAndGet();
         }
-        awaitAtMost(0, underWay);
     }
 
     private Void inflict(Fault fault) throws InterruptedException {
+        Thread.sleep(fault.after().toMillis());
         switch (fault.kind()) {
             case KILL -> seats.get(fault.target()).kill(fault.length());
             case LONG_FREEZE, SHORT_FREEZE -> seats.get(fault.target()).freeze(fault.length());
@@ -160,24 +161,14 @@ final class ChaosRun implements AutoCloseable {
         return null;
     }
 
-    /** Throws what any of the finished ones threw. */
-    private static void awaitAtMost(int count, List<Future<?>> underWay) throws Exception {
-        while (true) {
-            List<Future<?>> done = underWay.stream().filter(Future::isDone).toList();
-            for (Future<?> future : done) {
-                future.get();
-            }
-            if (underWay.size() - done.size() <= count) {
-                return;
-            }
-            Thread.sleep(50);
-        }
+    private void onEverySeat(Consumer<Seat> action) throws Exception {
+        together(seats.stream().map(seat -> Executors.callable(() -> action.accept(seat))));
     }
 
-    private void onEverySeat(Consumer<Seat> action) throws Exception {
-        List<Future<?>> underWay = new ArrayList<>();
-        seats.forEach(seat -> underWay.add(threads.submit(() -> action.accept(seat))));
-        awaitAtMost(0, underWay);
+    private void together(Stream<Callable<Object>> actions) throws Exception {
+        for (Future<Object> done : threads.invokeAll(actions.toList())) {
+            done.get();
+        }
     }
 
     private static boolean runsEmpty(TestQueue queue) {

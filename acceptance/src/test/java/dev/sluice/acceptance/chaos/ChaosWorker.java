@@ -16,13 +16,17 @@ final class ChaosWorker {
     /** Small, so that the hot key gets parked. */
     static final int BUFFER_TASKS = 2_048;
 
+    /** The least that a broker allows by default. A fleet recovers sooner, so that more faults fit into a run. */
+    static final int SESSION_MILLIS = 6_000;
+
     private ChaosWorker() {}
 
     /** Takes the brokers and a journal. */
     public static void main(String[] args) throws Exception {
         Journal journal = new Journal(Path.of(args[1]));
         Handler<Job> handler = journal.recording(Job::number, Job::run);
-        Worker worker = Worker.builder(Acknowledgements.noted(KafkaConnection.to(args[0]), journal))
+        var kafka = KafkaConnection.to(args[0]).with("session.timeout.ms", SESSION_MILLIS);
+        Worker worker = Worker.builder(Acknowledgements.noted(kafka, journal))
                 .buffer(BUFFER_TASKS, 16 << 20)
                 .retry(RetryPolicy.defaults().maxAttempts(Workload.MAX_ATTEMPTS).backoff(Duration.ofMillis(20)))
                 .handle(Workload.ORDERED, handler)

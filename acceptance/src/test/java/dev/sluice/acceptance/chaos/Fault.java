@@ -1,19 +1,24 @@
 package dev.sluice.acceptance.chaos;
 
+import static dev.sluice.acceptance.chaos.ChaosWorker.SESSION_MILLIS;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
-/** @param target which of the three workers or brokers */
-record Fault(Kind kind, int target, Duration length) {
+/**
+ * @param target which of the three workers or brokers
+ * @param after how long into its wave it begins
+ */
+record Fault(Kind kind, int target, Duration after, Duration length) {
     enum Kind {
-        KILL("kill -9", 0, 3_000),
-        LONG_FREEZE("SIGSTOP past the session", 11_000, 15_000),
-        SHORT_FREEZE("SIGSTOP around the lease", 1_000, 10_000),
+        KILL("kill -9", 0, 2_000),
+        LONG_FREEZE("SIGSTOP past the session", SESSION_MILLIS + 500, SESSION_MILLIS + 3_000),
+        SHORT_FREEZE("SIGSTOP within the session", 1_000, SESSION_MILLIS),
         ROLLING_RESTART("rolling restart", 0, 1),
-        BROKER_LOSS("broker loss", 1_000, 12_000);
+        BROKER_LOSS("broker loss", 1_000, 10_000);
 
         final String label;
         private final int leastMillis;
@@ -26,21 +31,40 @@ record Fault(Kind kind, int target, Duration length) {
         }
     }
 
+    private static final int TARGETS = 3;
+    private static final int SPREAD_MILLIS = 3_000;
     private static final List<Kind> COMMON =
-            List.of(Kind.KILL, Kind.KILL, Kind.KILL, Kind.LONG_FREEZE, Kind.ROLLING_RESTART);
+            List.of(Kind.KILL, Kind.KILL, Kind.KILL, Kind.LONG_FREEZE, Kind.SHORT_FREEZE);
 
-    /** Shuffled hands of five, in turn one of each kind and the common ones. So the first five cover every kind. */
-    static List<Fault> plan(int count, long seed) {
+    /** Waves of faults that overlap, each on a target of its own. The first five faults are one of each kind. */
+    static List<List<Fault>> plan(int count, long seed) {
         Random random = new Random(seed);
-        List<Fault> faults = new ArrayList<>();
-        for (int hand = 0; faults.size() < count; hand++) {
-            List<Kind> kinds = new ArrayList<>(hand % 2 == 0 ? List.of(Kind.values()) : COMMON);
-            Collections.shuffle(kinds, random);
-            for (Kind kind : kinds) {
-                Duration length = Duration.ofMillis(random.nextInt(kind.leastMillis, kind.mostMillis));
-                faults.add(new Fault(kind, random.nextInt(3), length));
-            }
+        List<Kind> kinds = new ArrayList<>();
+        for (int hands = 0; kinds.size() < count; hands++) {
+            List<Kind> hand = new ArrayList<>(hands % 2 == 0 ? List.of(Kind.values()) : COMMON);
+            Collections.shuffle(hand, random);
+            kinds.addAll(hand);
         }
-        return faults.subList(0, count);
+        List<List<Fault>> waves = new ArrayList<>();
+        for (int first = 0; first < count; first += TARGETS) {
+            List<Fault> wave = new ArrayList<>();
+            int target = random.nextInt(TARGETS);
+            for (Kind kind : kinds.subList(first, Math.min(count, first + TARGETS))) {
+                wave.add(new Fault(
+                        kind,
+                        target++ % TARGETS,
+                        Duration.ofMillis(random.nextInt(SPREAD_MILLIS)),
+                        Duration.ofMillis(random.nextInt(kind.leastMillis, kind.mostMillis))));
+            }
+            waves.add(wave);
+        }
+        return waves;
+    }
+
+    @Override
+    public String toString() {
+        return kind == Kind.ROLLING_RESTART
+                ? kind.label
+                : "%s (number %d, %d ms)".formatted(kind.label, target, length.toMillis());
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.acceptance.chaos;
 import static dev.sluice.acceptance.processes.WorkerProcesses.eventually;
 
 import dev.sluice.acceptance.processes.Child;
+import dev.sluice.acceptance.processes.Journal;
 import dev.sluice.common.KafkaConnection;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,6 +20,7 @@ final class Seat implements AutoCloseable {
 
     private int lives;
     private String name;
+    private Path journal;
     private volatile Child process;
 
     Seat(int number, KafkaConnection kafka, Path directory, Chronicle chronicle) {
@@ -31,7 +33,7 @@ final class Seat implements AutoCloseable {
     /** Returns once the worker has started, which is before it has joined its group. */
     synchronized void start() {
         name = "worker-" + number + "." + lives++;
-        Path journal = directory.resolve(name + ".journal");
+        journal = directory.resolve(name + ".journal");
         var command = Child.java(
                 List.of(
                         "-Xmx128m",
@@ -44,6 +46,16 @@ final class Seat implements AutoCloseable {
         process = Child.start(command, directory.resolve(name + ".log"));
         eventually().until(() -> journal.toFile().length() > 0 || !process.isAlive());
         checkAlive();
+    }
+
+    /** Returns once the worker has started a task since this call. */
+    synchronized void awaitWork() {
+        long since = System.nanoTime();
+        eventually().alias(name + " gets back to work").pollInterval(Duration.ofMillis(250)).until(() -> {
+            checkAlive();
+            return Journal.read(journal).stream()
+                    .anyMatch(entry -> entry.step() == Journal.Step.STARTED && entry.nanos() > since);
+        });
     }
 
     synchronized void kill(Duration downtime) throws InterruptedException {

@@ -40,7 +40,7 @@ final class Workload {
     private Workload() {}
 
     static Job draw(int number, SplittableRandom random) {
-        boolean hot = random.nextInt(20) == 0;
+        boolean hot = random.nextInt(40) == 0;
         boolean ordered = hot || random.nextInt(3) > 0;
         boolean straggles = !hot && random.nextInt(5_000) == 0;
         int luck = random.nextInt(1_000);
