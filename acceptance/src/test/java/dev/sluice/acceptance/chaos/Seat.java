@@ -51,11 +51,14 @@ final class Seat implements AutoCloseable {
     /** Returns once the worker has started a task since this call. */
     synchronized void awaitWork() {
         long since = System.nanoTime();
-        eventually().alias(name + " gets back to work").pollInterval(Duration.ofMillis(250)).until(() -> {
-            checkAlive();
-            return Journal.read(journal).stream()
-                    .anyMatch(entry -> entry.step() == Journal.Step.STARTED && entry.nanos() > since);
-        });
+        eventually()
+                .alias(name + " gets back to work")
+                .pollInterval(Duration.ofMillis(250))
+                .until(() -> {
+                    checkAlive();
+                    return Journal.read(journal).stream()
+                            .anyMatch(entry -> entry.step() == Journal.Step.STARTED && entry.nanos() > since);
+                });
     }
 
     synchronized void kill(Duration downtime) throws InterruptedException {

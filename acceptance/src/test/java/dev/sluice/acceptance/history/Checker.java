@@ -116,6 +116,7 @@ public final class Checker implements Consumer<Event> {
         List<Run> beside = running.computeIfAbsent(laneOf(task), lane -> new ArrayList<>(1));
         beside.removeIf(run -> run.worker().gone);
         if (event.at() < worker.lateUntil && isOvertaken(task, worker)) {
+            task.lateAttempt = event.attempt();
             report.allowedOverlaps++;
         } else {
             if (!mayExistTwice(task)) {
@@ -167,7 +168,9 @@ public final class Checker implements Consumer<Event> {
         }
         report.allowedRepeats += task.state == State.OVER ? 1 : 0;
         int expected = task.attempt + (task.state == State.FAILED ? 1 : 0);
-        if (event.attempt() > Math.min(expected, rules.maxAttempts()) || (event.attempt() < expected && !doubt)) {
+        // What looked like a late start may have been a real one, by a worker that soon had its partition back.
+        int highest = Math.min(Math.max(expected, task.lateAttempt + 1), rules.maxAttempts());
+        if (event.attempt() > highest || (event.attempt() < expected && !doubt)) {
             report.add(Breach.ATTEMPTS, () -> event + " after " + task);
         }
     }

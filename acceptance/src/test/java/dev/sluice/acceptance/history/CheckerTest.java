@@ -123,6 +123,19 @@ class CheckerTest {
     }
 
     @Test
+    void aThawedWorkerThatGetsItsPartitionBackGoesOnCountingAttempts() {
+        checker = checker(Duration.ofSeconds(1), false);
+        publish(1, Order.KEY);
+        checker.accept(new Event.Frozen(++now, "a"));
+        run("b", 0, 1, FAILED);
+        checker.accept(new Event.Thawed(++now, "a"));
+        run("a", 0, 2, FAILED);
+        now += 2 * SECOND;
+        run("a", 0, 3, SUCCEEDED);
+        assertClean();
+    }
+
+    @Test
     void aGracefulStopExcusesNoRepeat() {
         publish(1, Order.KEY);
         run("a", 0, 1, SUCCEEDED);

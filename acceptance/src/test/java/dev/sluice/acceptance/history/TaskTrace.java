@@ -45,6 +45,7 @@ final class TaskTrace {
     WorkerTrace worker;
     int attempt;
     int highestAttempt;
+    int lateAttempt;
     long startedAt;
     long endedAt;
     long firstRetriedAt = WorkerTrace.NEVER;
