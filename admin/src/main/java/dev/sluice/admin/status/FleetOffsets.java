@@ -4,6 +4,7 @@ import static dev.sluice.common.client.Clients.await;
 
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.SluiceException;
 import dev.sluice.common.checkpoint.CheckpointCodec;
 import dev.sluice.common.topics.Topics;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** How far a fleet has got in each partition of its queue, ready topic and delay topic. */
@@ -46,6 +48,7 @@ record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
      * so in this order a moving task may be seen twice but is never missed.
      */
     static FleetOffsets read(Admin admin, Fleet fleet) {
+        List<Log> published = fleet.isDefault() ? List.of() : delayedByPublishers(admin, Fleet.of(fleet.queue()));
         var working = commitsOf(admin, fleet.group());
         var delaying = commitsOf(admin, fleet.delayGroup());
 
@@ -58,7 +61,11 @@ record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
                 .flatMap(topic -> Topics.partitionsOf(topic).stream())
                 .toList();
         Bounds bounds = new Bounds(topics.startOffsets(partitions), topics.endOffsets(partitions));
-        return new FleetOffsets(bounds.logs(queue, working), bounds.logs(ready, working), bounds.logs(delay, delaying));
+        return new FleetOffsets(
+                bounds.logs(queue, working),
+                bounds.logs(ready, working),
+                Stream.concat(bounds.logs(delay, delaying).stream(), published.stream())
+                        .toList());
     }
 
     /** Whether anything shows that the fleet exists. */
@@ -71,6 +78,22 @@ record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
         return Stream.of(queue.stream(), ready.stream().limit(queue.size()), delay.stream())
                 .flatMap(logs -> logs)
                 .allMatch(log -> log.lag() == 0);
+    }
+
+    /** Delayed tasks wait in the default fleet's delay topic for every fleet. Empty where the user may not look. */
+    private static List<Log> delayedByPublishers(Admin admin, Fleet host) {
+        try {
+            Topics topics = new Topics(admin);
+            var commits = commitsOf(admin, host.delayGroup());
+            var delay = topics.describe(host.delayTopic());
+            var partitions = delay.map(Topics::partitionsOf).orElse(List.of());
+            return new Bounds(topics.startOffsets(partitions), topics.endOffsets(partitions)).logs(delay, commits);
+        } catch (SluiceException e) {
+            if (e.getCause() instanceof AuthorizationException) {
+                return List.of();
+            }
+            throw e;
+        }
     }
 
     private static Map<TopicPartition, OffsetAndMetadata> commitsOf(Admin admin, String group) {

@@ -54,10 +54,11 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
     private long recommitAt;
     private volatile long giveUpAt = Long.MAX_VALUE;
 
-    DelayMover(Shared shared, Fleet fleet, Outboxes outboxes) {
+    /** Moves the tasks of {@code fleet}, in a worker of {@code own}. */
+    DelayMover(Shared shared, Fleet fleet, Fleet own, Outboxes outboxes) {
         super("move", fleet.delayTopic(), shared);
         this.fleet = fleet;
-        this.member = ClientSettings.delayReader(shared.clients(), fleet, budget);
+        this.member = ClientSettings.delayReader(shared.clients(), fleet, own, budget);
         this.consumer = member.consumer();
         this.outboxes = outboxes;
     }

@@ -16,7 +16,9 @@ import dev.sluice.consumer.run.TypeGates;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,6 +40,7 @@ public final class QueueLink implements Signals, AutoCloseable {
     private final ReadyReader readyReader;
     private final CatchUpReader catchUp;
     private final DelayMover mover;
+    private final @Nullable GuestMover guestMover;
     private final OrderReader orderReader;
     private final Orders orders = new Orders();
     private final Router router;
@@ -70,7 +73,8 @@ public final class QueueLink implements Signals, AutoCloseable {
         orderReader = new OrderReader(shared, fleet, state, orders, router, outboxes.state, rate);
         readyReader = new ReadyReader(shared, fleet, router, limits, assignment);
         catchUp = new CatchUpReader(shared, fleet, router, limits, assignment);
-        mover = new DelayMover(shared, fleet, outboxes);
+        mover = new DelayMover(shared, fleet, fleet, outboxes);
+        guestMover = fleet.isDefault() ? null : new GuestMover(shared, fleet, watch);
     }
 
     public void start() {
@@ -83,6 +87,9 @@ public final class QueueLink implements Signals, AutoCloseable {
     public void drain() {
         reader.drain();
         mover.drain();
+        if (guestMover != null) {
+            guestMover.stop();
+        }
     }
 
     /** Waits for what {@link #drain} began. */
@@ -210,6 +217,8 @@ public final class QueueLink implements Signals, AutoCloseable {
     }
 
     private List<Service> services() {
-        return List.of(reader, readyReader, catchUp, mover, orderReader, watch);
+        return Stream.of(reader, readyReader, catchUp, mover, guestMover, orderReader, watch)
+                .filter(Objects::nonNull)
+                .toList();
     }
 }

@@ -141,7 +141,7 @@ final class TopicWatch extends Service {
     }
 
     /** These topics have no retention and no other reader, so what the fleet has committed is deleted. */
-    private void trim(String group, String topic) {
+    void trim(String group, String topic) {
         try {
             Map<TopicPartition, RecordsToDelete> finished = new HashMap<>();
             await("read offsets", shared.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
