@@ -1,5 +1,6 @@
 package dev.sluice.consumer.process;
 
+import dev.sluice.common.wire.TaskHeaders;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Verdict;
 import java.io.IOException;
@@ -8,13 +9,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Runs {@code sh -c COMMAND} once for each task, with the payload on stdin and {@code SLUICE_ID}, {@code SLUICE_TYPE},
  * {@code SLUICE_KEY} and {@code SLUICE_ATTEMPT} in the environment. Exit status 0 succeeds, 65 rejects, and any other
- * retries.
+ * retries. A tracked task's result is what the command printed.
  */
 public final class ExecHandler implements ProcessHandler {
     private static final Logger LOG = LoggerFactory.getLogger(ExecHandler.class);
@@ -37,7 +39,8 @@ public final class ExecHandler implements ProcessHandler {
 
     @Override
     public void handle(byte[] payload, TaskContext task) throws InterruptedException, ExecutionException {
-        Child child = start(task);
+        Stdout stdout = task.header(TaskHeaders.TRACK) == null ? null : new Stdout();
+        Child child = start(task, stdout);
         Exit exit;
         try {
             child.sendLast(payload);
@@ -51,6 +54,9 @@ public final class ExecHandler implements ProcessHandler {
         }
         hasRun = true;
         if (exit.status() == 0) {
+            if (stdout != null) {
+                task.result(stdout.result());
+            }
             return;
         }
         if (children.fellToStop(child, exit)) {
@@ -62,12 +68,17 @@ public final class ExecHandler implements ProcessHandler {
         throw exit.bySignal() ? Verdict.crashed(exit.describe()) : Verdict.retry(exit.describe());
     }
 
-    private Child start(TaskContext task) {
+    private Child start(TaskContext task, @Nullable Stdout stdout) {
         Invocation invocation = Invocation.of(command, task);
         ChildLog log = new ChildLog(ChildLog.labelOf(task.id()));
         try {
-            return children.start(
-                    invocation.arguments(), invocation.environment(), log, ChildLog.MAX_LINE, log::stdout);
+            int maxLine = stdout == null ? ChildLog.MAX_LINE : Stdout.MAX_LINE;
+            return children.start(invocation.arguments(), invocation.environment(), log, maxLine, line -> {
+                log.stdout(line);
+                if (stdout != null) {
+                    stdout.add(line);
+                }
+            });
         } catch (IOException e) {
             if (!hasRun) {
                 throw failedToStart(String.valueOf(e.getMessage()));

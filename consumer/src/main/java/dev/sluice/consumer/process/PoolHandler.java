@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.process.PoolProtocol.Reply;
+import dev.sluice.consumer.run.LostResult;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -94,6 +95,9 @@ public final class PoolHandler implements ProcessHandler {
         }
         if (reply.result() != null) {
             task.result(reply.result());
+        } else if (!reply.whole()) {
+            task.result(new LostResult(
+                    "the reply is broken JSON, or is past " + (PoolProtocol.MAX_REPLY_BYTES >> 20) + " MiB"));
         }
     }
 

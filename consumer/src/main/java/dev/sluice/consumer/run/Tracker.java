@@ -54,6 +54,9 @@ final class Tracker {
 
     /** A result that cannot be kept does not undo the work. */
     Outcome succeeded(@Nullable Object result) {
+        if (result instanceof LostResult lost) {
+            return withoutResult(lost.why());
+        }
         try {
             String json = result == null ? null : DefaultJson.MAPPER.writeValueAsString(result);
             int bytes = json == null ? 0 : json.getBytes(UTF_8).length;
