@@ -6,10 +6,12 @@ import dev.sluice.cli.broker.BrokerCommand;
 import dev.sluice.cli.create.CreateCommand;
 import dev.sluice.cli.demo.DemoCommand;
 import dev.sluice.cli.dlq.DlqCommand;
+import dev.sluice.cli.pause.PauseCommand;
 import dev.sluice.cli.publish.PublishCommand;
 import dev.sluice.cli.shell.Commands;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.cli.status.StatusCommand;
+import dev.sluice.cli.task.TaskCommand;
 import dev.sluice.cli.work.WorkCommand;
 import dev.sluice.common.text.Durations;
 import java.io.OutputStreamWriter;
@@ -38,6 +40,9 @@ import picocli.CommandLine.TypeConversionException;
             WorkCommand.class,
             StatusCommand.class,
             DlqCommand.class,
+            TaskCommand.class,
+            PauseCommand.Pause.class,
+            PauseCommand.Resume.class,
         })
 public final class Main implements Commands {
     @Option(

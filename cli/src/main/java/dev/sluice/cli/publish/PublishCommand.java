@@ -51,6 +51,12 @@ public final class PublishCommand implements Callable<Integer> {
     private boolean lines;
 
     @Mixin
+    private LifeOptions life;
+
+    @Option(names = "--ids", description = "Print the id of each task that Kafka has, in the order of the input.")
+    private boolean ids;
+
+    @Mixin
     private KafkaOptions kafka;
 
     private final Terminal terminal;
@@ -65,20 +71,21 @@ public final class PublishCommand implements Callable<Integer> {
         if (lines && keyField != null) {
             throw new IllegalArgumentException("--key-field needs JSON, so it cannot go with --lines");
         }
+        Task<byte[]> sample = life.applyTo(type.task(new byte[0]));
         KafkaConnection connection = kafka.connection();
         try (InputStream opened = file.equals(STDIN) ? null : Input.open(Path.of(file));
                 Publisher publisher = Publisher.connect(connection)) {
             // Creates the queue even if the input is empty, and finds what is wrong before a pipe is consumed.
-            publisher.check(type.task(new byte[0]));
-            long count = publish(Source.of(opened == null ? terminal.in() : opened), type, publisher);
+            publisher.check(sample);
+            Delivery delivery = new Delivery(publisher, ids || sample.isTracked() ? new Ids(terminal.out()) : null);
+            long count = publish(Source.of(opened == null ? terminal.in() : opened), type, publisher, delivery);
             terminal.note("published " + tasks(count) + " to " + queue);
             return ExitCode.OK;
         }
     }
 
     /** Reads on another thread, because a quiet pipe must not delay the news of a failure or a signal. */
-    private long publish(Source source, TaskType<byte[]> type, Publisher publisher) {
-        Delivery delivery = new Delivery(publisher);
+    private long publish(Source source, TaskType<byte[]> type, Publisher publisher, Delivery delivery) {
         terminal.signals().onStop(() -> delivery.fail(new SluiceException("stopped before the end of the input")));
         CompletableFuture<Void> read = new CompletableFuture<>();
         Thread reader = new Thread(
@@ -115,7 +122,7 @@ public final class PublishCommand implements Callable<Integer> {
                     lines ? new LineTasks(source.read(), type) : new JsonTasks(source.read(), type, keyField);
             try {
                 for (Task<byte[]> task = tasks.next(); task != null; task = tasks.next()) {
-                    action.accept(task);
+                    action.accept(life.applyTo(task));
                 }
             } catch (IllegalArgumentException | InvalidTaskException e) {
                 throw new SluiceException(name + ", " + tasks.position() + ": " + e.getMessage(), e);

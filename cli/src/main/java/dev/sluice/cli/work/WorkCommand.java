@@ -52,6 +52,9 @@ public final class WorkCommand implements Callable<Integer> {
     @Mixin
     private WorkerOptions options;
 
+    @Mixin
+    private FlowOptions flow;
+
     @Option(names = "--until-empty", description = "Exit once no task is ready, running, retrying or delayed.")
     private boolean untilEmpty;
 
@@ -83,6 +86,7 @@ public final class WorkCommand implements Callable<Integer> {
             HandlerJar.register(handlers, builder);
         }
         options.applyTo(builder.queues(names));
+        flow.applyTo(builder, names);
 
         CompletableFuture<Void> signalled = new CompletableFuture<>();
         terminal.signals().onStop(() -> {
