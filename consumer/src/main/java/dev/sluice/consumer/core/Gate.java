@@ -1,8 +1,6 @@
 package dev.sluice.consumer.core;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * Lets a limited number of one type's jobs in at a time, and gathers them into batches if the type has those. A cap, a
@@ -12,56 +10,52 @@ import java.util.List;
  * until it has been read back and is next in line again.
  */
 public final class Gate {
-    private final QueueState queue;
-    private final int batchSize;
-    private final long lingerMillis;
+    final boolean batches;
+    final Gathering gathering;
     private final ArrayDeque<Lane> waiting = new ArrayDeque<>();
-    private final List<Lane> batch = new ArrayList<>();
 
     private int limit;
     private int inside;
     private int passes;
-    private long batchDue = Long.MAX_VALUE;
-    /** Whether a lane in the batch has more tasks, which lingering only holds up. */
-    private boolean batchHasFollowers;
 
-    Gate(QueueState queue, int limit, int batchSize, long lingerMillis) {
-        this.queue = queue;
+    Gate(int limit, int batchSize, long lingerMillis) {
         this.limit = limit;
-        this.batchSize = batchSize;
-        this.lingerMillis = lingerMillis;
+        this.batches = batchSize > 1;
+        this.gathering = new Gathering(batchSize, lingerMillis);
     }
 
+    /** A lower limit holds for every job that has not started, so a batch that is being gathered must pass again. */
     public void limit(int jobs, long now) {
+        boolean lower = jobs < limit;
         limit = jobs;
+        if (lower) {
+            gathering.takeAll().forEach(lane -> lane.partition.sendBack(lane, now));
+        }
         handOutPasses(now);
     }
 
     /** Lets the lane that is next in line through its first job's gate, or leaves it waiting there. */
     static boolean admits(Lane lane, long now) {
         Gate gate = lane.first().gate();
-        Gate passed = lane.pass;
-        lane.pass = null;
-        boolean admitted = gate == null || gate.enter(lane, gate == passed, now);
-        if (passed != null) {
-            passed.passes--;
-            passed.handOutPasses(now);
-        }
+        boolean admitted = gate == null || gate.enter(lane, now);
+        returnPass(lane, now);
         return admitted;
+    }
+
+    /** Whether a lane that was let through some time ago is still within its type's limit. */
+    static boolean stillAdmits(Lane lane) {
+        Gate gate = lane.first().gate();
+        return gate == null || (gate == lane.gate && gate.inside <= gate.limit);
     }
 
     /** Gives back the pass or the place that the lane holds, if any. */
     static void leave(Lane lane, long now) {
-        Gate passed = lane.pass;
-        Gate entered = lane.gate;
-        if (passed != null) {
-            lane.pass = null;
-            passed.passes--;
-            passed.handOutPasses(now);
-        } else if (entered != null) {
+        returnPass(lane, now);
+        Gate gate = lane.gate;
+        if (gate != null) {
             lane.gate = null;
-            entered.inside--;
-            entered.handOutPasses(now);
+            gate.inside--;
+            gate.handOutPasses(now);
         }
     }
 
@@ -69,62 +63,33 @@ public final class Gate {
         return waiting.size();
     }
 
-    boolean batches() {
-        return batchSize > 1;
-    }
-
-    void gather(Lane lane, long now) {
-        lane.state = Lane.State.GATHERED;
-        batch.add(lane);
-        batchDue = Math.min(batchDue, now + lingerMillis);
-        batchHasFollowers |= lane.size > 1 || lane.parked != null;
-    }
-
-    long batchDue() {
-        return limit > 0 ? batchDue : Long.MAX_VALUE;
-    }
-
-    boolean hasBatch(long now) {
-        return !batch.isEmpty()
-                && limit > 0
-                && queue.isOpen(now)
-                && (batch.size() >= Math.min(batchSize, limit)
-                        || now >= batchDue
-                        || (batchHasFollowers && !queue.hasReady(now)));
-    }
-
-    List<Lane> takeBatch() {
-        List<Lane> front = batch.subList(0, Math.min(batch.size(), batchSize));
-        List<Lane> taken = List.copyOf(front);
-        front.clear();
-        resetIfEmpty();
-        return taken;
+    boolean hasBatch(boolean moreReady, long now) {
+        return gathering.isDue(limit, moreReady, now);
     }
 
     void forget(Partition partition) {
         waiting.removeIf(lane -> lane.partition == partition);
-        batch.removeIf(lane -> lane.partition == partition);
-        resetIfEmpty();
+        gathering.removeIf(lane -> lane.partition == partition);
     }
 
-    private void resetIfEmpty() {
-        if (batch.isEmpty()) {
-            batchDue = Long.MAX_VALUE;
-            batchHasFollowers = false;
+    private static void returnPass(Lane lane, long now) {
+        Gate gate = lane.pass;
+        if (gate != null) {
+            lane.pass = null;
+            gate.passes--;
+            gate.handOutPasses(now);
         }
     }
 
-    private boolean enter(Lane lane, boolean hasPass, long now) {
-        if (hasPass ? inside < limit : waiting.isEmpty() && inside + passes < limit) {
+    private boolean enter(Lane lane, long now) {
+        if (lane.pass == this ? inside < limit : waiting.isEmpty() && inside + passes < limit) {
             inside++;
             lane.gate = this;
             return true;
         }
         lane.state = Lane.State.GATED;
         waiting.addLast(lane);
-        if (lane.parked != null) {
-            lane.partition.parking.review(lane.parked, now);
-        }
+        lane.partition.parking.review(lane, now);
         return false;
     }
 

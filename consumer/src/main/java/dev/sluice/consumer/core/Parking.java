@@ -71,16 +71,19 @@ final class Parking {
                 Comparator.<Lane>comparingInt(lane -> keepOf(lane) - lane.size).thenComparingLong(lane -> -lane.due));
         for (Lane lane : lanes) {
             boolean enough = held.jobs <= jobsGoal && held.bytes <= bytesGoal;
-            if (enough || partition.queue.isParkingFull()) {
+            if (enough || !partition.queue.mayPark()) {
                 return;
             }
             evict(lane, keepOf(lane));
         }
     }
 
-    /** Call when a parked lane's state or size has changed. */
-    void review(Parked parked, long now) {
-        Lane lane = parked.lane;
+    /** Call when a lane's state or size has changed. */
+    void review(Lane lane, long now) {
+        Parked parked = lane.parked;
+        if (parked == null) {
+            return;
+        }
         if (lane.isResting()) {
             setHungry(parked, false);
         } else if (!parked.hungry && lane.size <= quotaOf(parked) / 2) {
@@ -120,10 +123,7 @@ final class Parking {
                 covered = job.offset;
                 break;
             }
-            Parked parked = claimant(job);
-            if (parked != null) {
-                feed(parked, job);
-            }
+            deliver(job);
         }
         for (Parked parked : passed) {
             if (parked.feeding) {
@@ -138,13 +138,21 @@ final class Parking {
         }
     }
 
-    private @Nullable Parked claimant(Job job) {
+    private void deliver(Job job) {
         Parked own = feeding(job.ownLaneId(), job);
-        if (own != null || job.key == Job.NO_KEY) {
-            return own;
+        Parked keyed = job.key == Job.NO_KEY ? null : feeding(job.key, job);
+        if (own != null) {
+            feed(own, job);
         }
-        Parked keyed = feeding(job.key, job);
-        return keyed != null && (job.ordered || (keyed.anyType && isMixed(job.log, job.offset))) ? keyed : null;
+        if (keyed == null || !(job.ordered || (keyed.anyType && isMixed(job.log, job.offset)))) {
+            return;
+        }
+        if (own == null) {
+            feed(keyed, job);
+        } else {
+            // After a change of ordering both lanes can name it, and it is not missing from the second.
+            skipTo(keyed, job.offset + 1, true);
+        }
     }
 
     private boolean isMixed(Log log, long offset) {

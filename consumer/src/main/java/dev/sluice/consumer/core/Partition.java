@@ -241,8 +241,8 @@ public final class Partition {
         if (lane.state == Lane.State.EMPTY) {
             version += lane.head == null ? 1 : 0;
             place(lane, now);
-        } else if (lane.parked != null) {
-            parking.review(lane.parked, now);
+        } else {
+            parking.review(lane, now);
         }
     }
 
@@ -262,9 +262,15 @@ public final class Partition {
                 Gate.leave(lane, now);
             }
         }
-        if (lane.parked != null) {
-            parking.review(lane.parked, now);
-        }
+        parking.review(lane, now);
+    }
+
+    /** Puts a lane back in line that was on its way to a slot, and may not start after all. */
+    void sendBack(Lane lane, long now) {
+        lane.noted = false;
+        version++;
+        Gate.leave(lane, now);
+        place(lane, now);
     }
 
     long changedUrgently() {
@@ -285,12 +291,16 @@ public final class Partition {
             pausedFor = reason;
             version++;
         }
-        if (probation.tick(
-                running > 0 || !ready.isEmpty() || !claimed || needsCommit(), unfinished() > 0 || refused, now)) {
+        boolean busy = running > 0 || !ready.isEmpty() || !claimed || needsCommit();
+        if (probation.tick(busy, unfinished() > 0 || refused, now)) {
             version++;
         }
-        // Clogged: it may not read, has nothing to start, and would need over half a second to empty.
-        boolean starved = !closed && ready.isEmpty() && !queue.hasRoomFor(this) && !queue.isParkingFull();
+        parkIfClogged(now);
+    }
+
+    /** Clogged: it may not read, has nothing to start, and would need over half a second to empty. */
+    private void parkIfClogged(long now) {
+        boolean starved = !closed && ready.isEmpty() && !queue.hasRoomFor(this) && queue.mayPark();
         if (!starved || now - checkedAt >= CLOG_MILLIS) {
             if (starved && (finished - finishedAtCheck) * 10 < buffer.jobs) {
                 parking.shed();

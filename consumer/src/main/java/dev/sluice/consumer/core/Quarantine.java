@@ -47,12 +47,23 @@ final class Quarantine {
         return alone != null || !suspects.isEmpty();
     }
 
-    boolean hasCleared(long now) {
-        return !cleared.isEmpty() && cleared.getFirst().partition.queue.isOpen(now);
+    boolean hasCleared() {
+        return !cleared.isEmpty();
     }
 
-    Lane nextCleared() {
-        return cleared.removeFirst();
+    /**
+     * The next lane whose note is committed. If it may no longer start, it goes back in line and this returns null: it
+     * would keep its slot, or as a suspect the whole pool, from other queues and types.
+     */
+    @Nullable
+    Lane release(long now) {
+        Lane lane = cleared.removeFirst();
+        if (lane.partition.queue.isOpen(now) && Gate.stillAdmits(lane)) {
+            return lane;
+        }
+        ended(lane);
+        lane.partition.sendBack(lane, now);
+        return null;
     }
 
     /** Gives the next suspect its turn once the worker is at rest. */

@@ -30,14 +30,14 @@ public final class QueueState {
     final PriorityQueue<Lane> sleepers = new PriorityQueue<>(Comparator.comparingLong(lane -> lane.due));
     private final ArrayDeque<Partition> round = new ArrayDeque<>();
 
-    final List<Gate> gates = new ArrayList<>();
-    final List<Gate> batchGates = new ArrayList<>();
+    private final List<Gate> gates = new ArrayList<>();
+    private final List<Gate> batchGates = new ArrayList<>();
     /** The size of the worker's pool. */
     final int concurrency;
 
     int priority;
     /** How far {@link #turn} moves with each start. */
-    long stride = STRIDE_OF_WEIGHT_ONE;
+    private long stride = STRIDE_OF_WEIGHT_ONE;
     /** Among queues of one priority, the lowest goes next. */
     long turn;
 
@@ -81,9 +81,9 @@ public final class QueueState {
 
     /** A gate for {@link Job#gate} to name. A batch size of 1 means no batches. */
     public Gate addGate(int limit, int batchSize, long lingerMillis) {
-        Gate gate = new Gate(this, limit, batchSize, lingerMillis);
+        Gate gate = new Gate(limit, batchSize, lingerMillis);
         gates.add(gate);
-        if (gate.batches()) {
+        if (gate.batches) {
             batchGates.add(gate);
         }
         return gate;
@@ -94,6 +94,13 @@ public final class QueueState {
         List<Lane> woken = new ArrayList<>();
         sleepers.removeIf(lane -> which.test(lane.idHash) && woken.add(lane));
         woken.forEach(lane -> wake(lane, now));
+        for (Partition partition : partitions.values()) {
+            for (Lane lane : partition.lanes.all()) {
+                if (lane.state == Lane.State.BLOCKED && which.test(lane.idHash)) {
+                    lane.due = 0;
+                }
+            }
+        }
     }
 
     public int gated() {
@@ -159,6 +166,14 @@ public final class QueueState {
         return buffer.isBelow(limits, 8, 1);
     }
 
+    /**
+     * Even with parking full, tasks at a gate must make way for a parked one that holds its pass. No new task is read
+     * meanwhile, so the limit is passed by a buffer at most.
+     */
+    boolean mayPark() {
+        return !isParkingFull() || !hasRoomToRefill();
+    }
+
     void roomFreedIn(Partition partition) {
         // A margin below the limit, so that a reader wakes for a batch and not for each task.
         if (anyRefused && (buffer.isBelow(limits, 2, 1) || (partition.refused && hasRoomFor(partition)))) {
@@ -194,7 +209,27 @@ public final class QueueState {
         return !throttled;
     }
 
-    /** One of its tasks is on its way to a slot. */
+    /** A batch that should start now. */
+    @Nullable
+    Gathering dueBatch(long now) {
+        for (int i = 0; i < batchGates.size() && isOpen(now); i++) {
+            if (batchGates.get(i).hasBatch(hasReady(now), now)) {
+                return batchGates.get(i).gathering;
+            }
+        }
+        return null;
+    }
+
+    /** When the next linger time is over. */
+    long nextBatchDue(long now) {
+        long next = Long.MAX_VALUE;
+        for (int i = 0; i < batchGates.size(); i++) {
+            long due = batchGates.get(i).gathering.due;
+            next = due > now ? Math.min(next, due) : next;
+        }
+        return next;
+    }
+
     void spend() {
         turn += stride;
         if (throttle != null) {

@@ -1,16 +1,16 @@
 package dev.sluice.consumer.core;
 
 import dev.sluice.common.checkpoint.Checkpoint;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's pool of slots, and the life of a job in it. Each job that {@link #take} returns holds a slot until exactly
- * one of {@link #finish}, {@link #retry}, {@link #putBack}, {@link #suspect} or {@link #forward} is called for it. The jobs of a batch share one slot, and end together.
+ * one of {@link #finish}, {@link #retry}, {@link #putBack}, {@link #suspect} or {@link #forward} is called for it. The
+ * jobs of a batch share one slot, and end together.
  */
 public final class Scheduler {
-    private final List<QueueState> queues = new ArrayList<>();
+    private final Queues queues = new Queues();
     private final Quarantine quarantine = new Quarantine();
     private final Slots slots;
     private long started;
@@ -22,7 +22,7 @@ public final class Scheduler {
     /** {@code ordering} is any number that changes when the choice of which task types are ordered does. */
     public QueueState addQueue(Limits limits, int ordering, Signals signals) {
         QueueState queue = new QueueState(limits, ordering, signals, slots.capacity());
-        queues.add(queue);
+        queues.all.add(queue);
         return queue;
     }
 
@@ -68,35 +68,41 @@ public final class Scheduler {
 
     /** Whether {@link #take} is worth calling. */
     public boolean hasWork(long now) {
-        return quarantine.hasCleared(now) || (mayStartMore() && (nextQueue(now) != null || nextBatch(now) != null));
+        return quarantine.hasCleared() || nextQueue(now) != null;
     }
 
     /** The next job to run, now holding a slot. The rest of its batch, if any, hangs from it. */
     public @Nullable Job take(long now) {
         while (true) {
-            Gate gathered = mayStartMore() ? nextBatch(now) : null;
-            if (gathered != null) {
-                return start(gathered.takeBatch(), now);
+            Lane lane;
+            if (quarantine.hasCleared()) {
+                lane = quarantine.release(now);
+            } else {
+                QueueState queue = nextQueue(now);
+                if (queue == null) {
+                    quarantine.advance(slots.busy());
+                    return null;
+                }
+                Gathering due = queue.dueBatch(now);
+                if (due != null) {
+                    return start(due.takeBatch(), now);
+                }
+                lane = admit(queue, now);
             }
-            Lane lane = quarantine.hasCleared(now) ? quarantine.nextCleared() : nextAdmitted(now);
-            if (lane == null) {
-                quarantine.advance(slots.busy());
-                return null;
+            if (lane != null) {
+                if (lane.gate == null || !lane.gate.batches || lane.strikes > 0) {
+                    return start(lane, true, now);
+                }
+                lane.gate.gathering.add(lane, now);
             }
-            if (lane.gate == null || !lane.gate.batches() || lane.strikes > 0) {
-                return start(lane, true, now);
-            }
-            lane.gate.gather(lane, now);
         }
     }
 
     /** When a batch that is not full has lingered long enough, and a runner should be woken for it. */
     public long nextBatchDue(long now) {
         long due = Long.MAX_VALUE;
-        for (QueueState queue : queues) {
-            for (Gate gate : queue.batchGates) {
-                due = gate.batchDue() > now ? Math.min(due, gate.batchDue()) : due;
-            }
+        for (QueueState queue : queues.all) {
+            due = Math.min(due, queue.nextBatchDue(now));
         }
         return due;
     }
@@ -158,7 +164,7 @@ public final class Scheduler {
     /** Wakes what is due and parks what clogs. Call it by the time it returns, and at least every 50 ms under load. */
     public long tick(long now) {
         long next = nextBatchDue(now);
-        for (QueueState queue : queues) {
+        for (QueueState queue : queues.all) {
             next = Math.min(next, queue.tick(now));
         }
         quarantine.advance(slots.busy());
@@ -167,7 +173,7 @@ public final class Scheduler {
 
     /** Whether no task is in memory. */
     public boolean isEmpty() {
-        return slots.busy() == 0 && queues.stream().allMatch(queue -> queue.buffer.jobs == 0);
+        return slots.busy() == 0 && queues.all.stream().allMatch(queue -> queue.buffer.jobs == 0);
     }
 
     /** How many attempts have started, ever. */
@@ -188,69 +194,28 @@ public final class Scheduler {
         return quarantine.isIsolating();
     }
 
-    private boolean mayStartMore() {
-        return slots.free() > quarantine.reserved() && !quarantine.isIsolating();
-    }
-
-    /** The next lane that neither its gate nor the quarantine holds back. */
-    private @Nullable Lane nextAdmitted(long now) {
-        QueueState queue;
-        while (mayStartMore() && (queue = nextQueue(now)) != null) {
-            Lane lane = queue.nextReady();
-            if (Gate.admits(lane, now)) {
-                catchUpWith(queue);
-                queue.spend();
-                if (!quarantine.detains(lane, now)) {
-                    return lane;
-                }
-            }
-        }
-        return null;
-    }
-
-    /** By priority, and then by stride scheduling on the weights. */
     private @Nullable QueueState nextQueue(long now) {
-        QueueState best = null;
-        for (int i = 0; i < queues.size(); i++) {
-            QueueState queue = queues.get(i);
-            boolean better = best == null
-                    || queue.priority > best.priority
-                    || (queue.priority == best.priority && queue.turn - best.turn < 0);
-            if (better && queue.hasReady(now)) {
-                best = queue;
-            }
-        }
-        return best;
+        return slots.free() > quarantine.reserved() && !quarantine.isIsolating() ? queues.next(now) : null;
     }
 
-    /** A queue that had nothing ready saves up no turns. */
-    private void catchUpWith(QueueState chosen) {
-        for (int i = 0; i < queues.size(); i++) {
-            QueueState queue = queues.get(i);
-            if (queue.priority == chosen.priority && queue.turn - chosen.turn < 0) {
-                queue.turn = chosen.turn;
-            }
+    /** The queue's next lane, or null if its gate or the quarantine keeps it. */
+    private @Nullable Lane admit(QueueState queue, long now) {
+        Lane lane = queue.nextReady();
+        if (!Gate.admits(lane, now)) {
+            return null;
         }
-    }
-
-    private @Nullable Gate nextBatch(long now) {
-        for (int i = 0; i < queues.size(); i++) {
-            List<Gate> gates = queues.get(i).batchGates;
-            for (int j = 0; j < gates.size(); j++) {
-                if (gates.get(j).hasBatch(now)) {
-                    return gates.get(j);
-                }
-            }
-        }
-        return null;
+        queues.charge(queue);
+        return quarantine.detains(lane, now) ? null : lane;
     }
 
     private Job start(List<Lane> batch, long now) {
-        for (int i = 0; i < batch.size(); i++) {
-            start(batch.get(i), i == 0, now).nextInBatch =
-                    i + 1 < batch.size() ? batch.get(i + 1).first() : null;
+        Job first = start(batch.get(0), true, now);
+        Job last = first;
+        for (Lane lane : batch.subList(1, batch.size())) {
+            last.nextInBatch = start(lane, false, now);
+            last = last.nextInBatch;
         }
-        return batch.get(0).first();
+        return first;
     }
 
     private Job start(Lane lane, boolean leads, long now) {

@@ -34,6 +34,7 @@ final class Rig implements Signals {
     private final Limits limits;
     private final boolean ordersLoose;
     private long end;
+    private Gate gate;
 
     Rig(int concurrency, Limits limits) {
         this(concurrency, limits, false, new TreeMap<>());
@@ -73,6 +74,12 @@ final class Rig implements Signals {
         store(false);
         queue.lease(now + 10_000);
         core.committed(partition, partition.version());
+    }
+
+    /** Sends every task through one gate, where a batch lingers for a second. */
+    Gate gateAll(int limit, int batchSize) {
+        gate = queue.addGate(limit, batchSize, 1_000);
+        return gate;
     }
 
     void publish(String... keys) {
@@ -190,7 +197,12 @@ final class Rig implements Signals {
         for (var record : log.tailMap(from).entrySet()) {
             Task task = record.getValue();
             long key = Job.hashKey(task.key().getBytes(UTF_8));
-            jobs.add(new Job(Log.QUEUE, record.getKey(), key, ordersLoose || !task.loose(), TASK_BYTES, 1));
+            jobs.add(new Job(Log.QUEUE, record.getKey(), key, ordersLoose || !task.loose(), TASK_BYTES, 1) {
+                @Override
+                protected Gate gate() {
+                    return gate;
+                }
+            });
             if (jobs.size() == BATCH) {
                 break;
             }
