@@ -72,7 +72,7 @@ final class CatchUp {
         world.require(pollsWithoutProgress < 10 * world.tasksMade, "parking and refilling do not chase each other");
         Holding holding = aim.holding();
         long start = holding.sweeps.get(aim.log());
-        Shard.Fetch fetch = holding.shard.fetch(aim.log(), start, node);
+        Shard.Fetch fetch = holding.shard.fetch(aim.log(), start, member);
         polling = true;
         node.after(world.between(1, 3), () -> {
             polling = false;

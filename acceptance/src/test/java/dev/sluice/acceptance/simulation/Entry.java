@@ -1,5 +1,6 @@
 package dev.sluice.acceptance.simulation;
 
+import dev.sluice.consumer.core.Gate;
 import dev.sluice.consumer.core.Job;
 import dev.sluice.consumer.core.Log;
 
@@ -28,27 +29,46 @@ final class Entry {
     /** The record in a worker's memory. */
     static final class Loaded extends Job {
         final Entry entry;
+        final Member reader;
 
-        Loaded(Entry entry, Log log, long offset, boolean flexibleIsOrdered) {
+        Loaded(Entry entry, Log log, long offset, Member reader) {
             super(
                     log,
                     offset,
                     entry.key,
-                    entry.ordering == Ordering.ORDERED || (entry.ordering == Ordering.FLEXIBLE && flexibleIsOrdered),
+                    entry.ordering == Ordering.ORDERED
+                            || (entry.ordering == Ordering.FLEXIBLE && reader.node.flexibleIsOrdered),
                     entry.bytes,
                     1);
             this.entry = entry;
+            this.reader = reader;
+        }
+
+        @Override
+        protected Gate gate() {
+            reader.turnstile.nextInLine = this;
+            return reader.controls.gate(entry.type);
+        }
+
+        @Override
+        protected int idHash() {
+            return entry.idHash();
         }
     }
 
     final long key;
     final Ordering ordering;
+    /** Its place in {@link Flow#types}. */
+    final int type;
+
     final int bytes;
     final Script script;
     final int earlierAttempts;
 
     int number;
     int kills;
+    /** Kills since a worker last reached it too late to be taking care. */
+    int killsInARow;
     /** When the attempt after {@link #failedAttempt} is due. */
     long dueAt;
 
@@ -56,19 +76,24 @@ final class Entry {
     /** Strikes that it got alone from faults that were not its doing, and that no worker can tell from its own. */
     int mishaps;
 
-    Entry(long key, Ordering ordering, int bytes, Script script, int earlierAttempts) {
+    Entry(long key, Ordering ordering, int type, int bytes, Script script, int earlierAttempts) {
         this.key = key;
         this.ordering = ordering;
+        this.type = type;
         this.bytes = bytes;
         this.script = script;
         this.earlierAttempts = earlierAttempts;
     }
 
+    int idHash() {
+        return number + 1;
+    }
+
     Entry retryAfter(int attempts) {
-        return new Entry(key, ordering, bytes, script, attempts);
+        return new Entry(key, ordering, type, bytes, script, attempts);
     }
 
     Entry redriven() {
-        return new Entry(key, ordering, bytes, Script.succeedsAfter(script.millis()), 0);
+        return new Entry(key, ordering, type, bytes, Script.succeedsAfter(script.millis()), 0);
     }
 }

@@ -47,7 +47,7 @@ final class Feed {
         world.reach(Rare.READING_REFUSED, isPaused());
         if (!readable.isEmpty() && member.node.isConnected()) {
             Holding holding = world.anyOf(readable);
-            Shard.Fetch fetch = holding.shard.fetch(log, holding.positions.get(log), member.node);
+            Shard.Fetch fetch = holding.shard.fetch(log, holding.positions.get(log), member);
             polling = true;
             member.node.after(world.between(0, 2), () -> deliver(holding, fetch));
         }

@@ -12,13 +12,17 @@ final class Holding {
     final Map<Log, Long> positions = new EnumMap<>(Log.class);
     final Map<Log, Long> sweeps = new EnumMap<>(Log.class);
 
+    final long takenAt;
+
+    int starts;
     Commits.Draft last;
     /** When its running tasks are cancelled, once it is being given up. */
     long cancelAt = Long.MAX_VALUE;
 
-    Holding(Shard shard, Partition partition) {
+    Holding(Shard shard, Partition partition, long takenAt) {
         this.shard = shard;
         this.partition = partition;
+        this.takenAt = takenAt;
         for (Log log : Log.values()) {
             positions.put(log, partition.position(log));
             sweeps.put(log, -1L);

@@ -18,6 +18,8 @@ final class Member implements Signals {
     final Node node;
     final Topic topic;
     final QueueState queue;
+    final Controls controls;
+    final Turnstile turnstile;
     final List<Holding> holdings = new ArrayList<>();
     /** Rises when it is expelled and when it joins again. What it and the group said before no longer counts. */
     int session;
@@ -36,6 +38,8 @@ final class Member implements Signals {
         this.topic = topic;
         world = node.world;
         queue = node.core.addQueue(world.scenario.limits(), node.flexibleIsOrdered ? 11 : 12, this);
+        controls = new Controls(this);
+        turnstile = new Turnstile(this);
         commits = new Commits(this);
         catchUp = new CatchUp(this);
         reader = new Alarm(node, this::read);
@@ -136,10 +140,12 @@ final class Member implements Signals {
             world.require(
                     woken || commits.isInFlight() || !partition.needsCommit(), "the reader is woken for a commit");
             world.reach(Rare.PARKED, partition.parkedKeys() > 0);
+            world.reach(Rare.PARKED_AT_A_GATE, partition.parkedKeys() > 0 && queue.gated() > queue.bufferedTasks());
             world.reach(Rare.LEASE_RAN_OUT, holding.last != null && !queue.isLeased(node.now()) && !node.isWell());
             hurried |= partition.hurriesCommits(node.now()) || holding.isLeaving();
         }
         world.require(woken || !feed.hasOverslept(), "the reader is woken when there is room");
+        world.reach(Rare.PAUSED_WITH_TASKS_READY, topic.pauses > 0 && controls.paused && queue.readyKeys() > 0);
         world.reach(Rare.PARKING_FULL, queue.isParkingFull());
         drain();
         commits.sendIfDue();
@@ -194,7 +200,9 @@ final class Member implements Signals {
         world.log(() -> node.name + " takes " + shard.id + " from " + from);
         world.progressAt = world.now;
         world.reach(Rare.ASSIGNED_BESIDE_ORPHAN, node.pool.isRunningFrom(shard));
-        holdings.add(new Holding(shard, node.core.assign(queue, shard.number, from, node.now(), node.wallOffset)));
+        Partition partition = node.core.assign(queue, shard.number, from, node.now(), node.wallOffset);
+        holdings.add(new Holding(shard, partition, world.now));
+        controls.applyCancellations();
         wake();
         readyReader.wake();
     }
@@ -202,7 +210,9 @@ final class Member implements Signals {
     private void close(Holding holding) {
         if (!holding.isLeaving()) {
             holding.cancelAt = node.now() + world.scenario.drainMillis();
+            world.reach(Rare.CLOSED_WITH_GATED_KEYS, queue.gated() > 0);
             node.core.close(holding.partition, node.now());
+            turnstile.closed(holding.partition);
         }
     }
 
@@ -210,6 +220,7 @@ final class Member implements Signals {
         world.log(() -> node.name + " drops " + holding.shard.id);
         holdings.remove(holding);
         node.core.drop(holding.partition, node.now());
+        turnstile.closed(holding.partition);
         node.pool.cancel(holding.partition);
         node.pool.forwards.abandon(holding.partition);
         wake();

@@ -135,7 +135,29 @@ final class Node {
         long now = now();
         ticksAt = Math.min(core.tick(now), now + (core.isEmpty() ? 100 : 20));
         world.require(ticksAt > now, "a tick leaves no retry overdue");
-        world.require(core.hasWork(now) || core.take(now) == null, "hasWork announces every task that may start");
+        if (core.hasWork(now)) {
+            pool.fill();
+        }
+        world.require(core.take(now) == null, "hasWork announces every task that may start");
+        if (world.scenario.flow().isUsed()) {
+            requireNoSlotWasted();
+        }
         ticker.rest(ticksAt - now);
+    }
+
+    private void requireNoSlotWasted() {
+        boolean paused = members.stream().anyMatch(member -> member.controls.paused);
+        world.reach(Rare.ISOLATED_DURING_A_PAUSE, paused && core.isIsolating());
+        boolean waitsForNothing = core.isIsolating()
+                && core.busySlots() == 0
+                && members.stream()
+                        .allMatch(member -> member.queue.isLeased(now())
+                                && member.holdings.stream().noneMatch(holding -> holding.partition.needsCommit()));
+        world.require(!waitsForNothing, "a suspect that may not start keeps no other task waiting");
+        if (core.busySlots() < world.scenario.concurrency()
+                && !core.isIsolating()
+                && members.stream().noneMatch(member -> member.turnstile.hasDetained())) {
+            members.forEach(member -> member.turnstile.requireNoBatchOverdue());
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.acceptance.history.Event.Outcome;
 import dev.sluice.acceptance.simulation.Entry.Ending;
 import dev.sluice.acceptance.simulation.Entry.Loaded;
 import dev.sluice.common.DeadReason;
+import dev.sluice.consumer.core.Job;
 import dev.sluice.consumer.core.Partition;
 import dev.sluice.consumer.core.Scheduler;
 import java.util.ArrayList;
@@ -12,35 +13,23 @@ import java.util.List;
 
 /** A worker's handlers, and what it makes of each outcome. */
 final class Pool {
-    /** The last start of a worker only dead-letters the task. */
-    private static final int MOST_KILLS = 5;
-
-    private static final class Attempt {
-        final Loaded job;
-        final Shard shard;
-        final int number;
-        final boolean alone;
-        boolean cancelled;
-
-        Attempt(Loaded job, Shard shard) {
-            this.job = job;
-            this.shard = shard;
-            this.number = 1 + job.entry.earlierAttempts + job.failures();
-            this.alone = job.alone();
-        }
-    }
+    /** Longer than any run, so that only a cancellation frees the key. */
+    private static final int FOR_EVER_MILLIS = 3_600_000;
 
     final Forwards forwards;
     private final Node node;
     private final World world;
     private final Scheduler core;
-    private final List<Attempt> running = new ArrayList<>();
+    private final Starts starts;
+    /** One batch for each busy slot. A task that runs by itself is a batch of one. */
+    private final List<List<Attempt>> running = new ArrayList<>();
 
     Pool(Node node) {
         this.node = node;
         this.world = node.world;
         this.core = node.core;
         this.forwards = new Forwards(node);
+        this.starts = new Starts(node, running);
     }
 
     void fill() {
@@ -48,53 +37,47 @@ final class Pool {
             start(job);
         }
         world.require(!core.hasWork(node.now()), "hasWork does not keep a thread spinning");
+        node.tickBy(core.nextBatchDue(node.now()));
     }
 
+    /** A batch has one thread, so all of it is cancelled with any part. */
     void cancel(Partition partition) {
-        for (Attempt attempt : running) {
-            if (attempt.job.partition() == partition && !attempt.cancelled) {
-                attempt.cancelled = true;
-                if (!attempt.job.entry.script.deaf()) {
-                    node.after(world.between(0, 30), () -> end(attempt));
+        for (List<Attempt> batch : running) {
+            if (!batch.get(0).cancelled && batch.stream().anyMatch(attempt -> attempt.job.partition() == partition)) {
+                batch.forEach(attempt -> attempt.cancelled = true);
+                world.reach(
+                        Rare.BATCH_LOST_A_PARTITION,
+                        batch.stream().anyMatch(attempt -> attempt.job.partition() != partition));
+                if (batch.stream().noneMatch(attempt -> attempt.job.entry.script.deaf())) {
+                    node.after(world.between(0, 30), () -> end(batch));
                 }
             }
         }
     }
 
     boolean isRunningFrom(Shard shard) {
-        return running.stream().anyMatch(attempt -> attempt.shard == shard);
+        return running.stream().flatMap(List::stream).anyMatch(attempt -> attempt.shard == shard);
     }
 
-    private void start(Loaded job) {
-        Entry entry = job.entry;
-        Holding holding = node.members.stream()
-                .flatMap(member -> member.holdings.stream())
-                .filter(held -> held.partition == job.partition())
-                .findFirst()
-                .orElse(null);
-        world.require(holding != null && !holding.isLeaving(), "nothing starts from a revoked partition");
-        world.require(holding.shard.owner != null && holding.shard.owner.node == node, "only the owner starts tasks");
+    private void start(Loaded first) {
+        List<Attempt> batch = new ArrayList<>();
+        for (Job job = first; job != null; job = job.nextInBatch()) {
+            batch.add(new Attempt((Loaded) job, starts.holdingOf((Loaded) job)));
+        }
+        starts.check(batch);
         world.progressAt = world.now;
-        if (job.condemned()) {
-            condemn(job, holding.shard);
+        if (first.condemned()) {
+            condemn(first, batch.get(0).shard);
             return;
         }
-        Attempt attempt = new Attempt(job, holding.shard);
-        world.require(running.size() < world.scenario.concurrency(), "concurrency is a limit");
-        world.require(
-                running.stream().allMatch(other -> !attempt.alone && (!other.alone || isOrphan(other))),
-                "a suspect runs alone");
-        world.require(
-                world.now >= entry.dueAt
-                        || attempt.number <= entry.failedAttempt
-                        || world.scenario.clockJumps()
-                        || world.scenario.flips(),
-                "a retry is never early");
-        world.reach(Rare.RAN_ALONE, attempt.alone);
-        world.reach(Rare.INNOCENT_RAN_ALONE, attempt.alone && entry.script.ending() != Ending.KILLS);
-        running.add(attempt);
-        world.record(at -> new Event.Started(at, node.name, entry.number, attempt.number));
-        node.after(entry.script.millis(), () -> end(attempt));
+        running.add(batch);
+        int millis = 0;
+        for (Attempt attempt : batch) {
+            Entry entry = attempt.job.entry;
+            world.record(at -> new Event.Started(at, node.name, entry.number, attempt.number));
+            millis = Math.max(millis, entry.script.millis());
+        }
+        node.after(millis, () -> end(batch));
     }
 
     private void condemn(Loaded job, Shard shard) {
@@ -102,47 +85,55 @@ final class Pool {
         world.log(() -> node.name + " condemns task " + entry.number);
         world.reach(Rare.CONDEMNED, entry.kills > 0);
         world.reach(Rare.CONDEMNED_ON_A_LONE_WORKER, world.scenario.hasLoneKiller());
+        world.reach(Rare.CONDEMNED_AT_THE_SIXTH_START, entry.killsInARow == Starts.MOST_KILLS);
         if (entry.mishaps + entry.kills >= 2) {
             world.record(at -> new Event.Killed(at, "a mishap", entry.number));
         }
         forwards.deadLetter(job, shard, DeadReason.CRASHED, () -> {});
     }
 
-    private void end(Attempt attempt) {
-        if (!running.remove(attempt)) {
+    private void end(List<Attempt> batch) {
+        if (!running.remove(batch)) {
             return;
         }
+        world.progressAt = world.now;
+        for (Attempt attempt : batch) {
+            Entry entry = attempt.job.entry;
+            if (entry.script.ending() == Ending.KILLS) {
+                entry.kills++;
+                entry.killsInARow++;
+                world.reach(Rare.BATCH_KILLED, batch.size() > 1);
+                node.kill(entry);
+                return;
+            }
+        }
+        batch.forEach(this::settle);
+        fill();
+    }
+
+    private void settle(Attempt attempt) {
         Loaded job = attempt.job;
         Entry entry = job.entry;
-        boolean fails = attempt.number <= entry.script.failures();
-        world.progressAt = world.now;
-        world.reach(Rare.STALE_COMPLETION, isOrphan(attempt));
-        if (!fails && entry.script.ending() == Ending.KILLS) {
-            entry.kills++;
-            world.require(
-                    entry.kills <= MOST_KILLS || !world.scenario.hasLoneKiller(),
-                    "the sixth start is past a task that kills the worker");
-            node.kill(entry);
-            return;
-        }
+        // To the history, a task that was cancelled by its id is finished like one that succeeded.
+        boolean wanted = !job.reader.controls.cancels(entry);
+        world.reach(Rare.STALE_COMPLETION, attempt.isOrphan());
         // A handler can end just before it is cancelled, and be settled just after.
-        if (attempt.cancelled && !(isOrphan(attempt) && world.chance(0.3))) {
+        if (attempt.cancelled && !(attempt.isOrphan() && world.chance(0.3))) {
             ended(attempt, Outcome.INTERRUPTED);
             core.putBack(job, node.now());
         } else if (world.isTroubled() && world.chance(0.1)) {
             interrupt(attempt);
-        } else if (fails) {
+        } else if (wanted && attempt.number <= entry.script.failures()) {
             fail(attempt);
-        } else if (entry.script.ending() == Ending.REJECTS) {
+        } else if (wanted && entry.script.ending() == Ending.REJECTS) {
             forwards.deadLetter(job, attempt.shard, DeadReason.REJECTED, () -> ended(attempt, Outcome.REJECTED));
         } else {
             ended(attempt, Outcome.SUCCEEDED);
             core.finish(job, node.now());
         }
-        fill();
     }
 
-    /** It postpones itself, or runs out of memory in company. */
+    /** It postpones itself, fails in an outage, or runs out of memory in company. */
     private void interrupt(Attempt attempt) {
         ended(attempt, Outcome.INTERRUPTED);
         if (attempt.alone || world.chance(0.7)) {
@@ -162,11 +153,15 @@ final class Pool {
             forwards.delay(attempt.job, attempt.shard, attempt.number, wait, failed);
         } else {
             failed.run();
-            if (attempt.shard.owner != null && attempt.shard.owner.node == node && !isOrphan(attempt)) {
+            if (attempt.shard.owner != null && attempt.shard.owner.node == node && !attempt.isOrphan()) {
                 entry.dueAt = world.now + wait;
                 entry.failedAttempt = attempt.number;
             }
-            retry(attempt, wait, true);
+            boolean doomed = world.chance(world.scenario.flow().cancelledShare());
+            if (doomed) {
+                world.promise(world.between(0, 1_000), () -> attempt.job.reader.topic.cancel(entry));
+            }
+            retry(attempt, doomed ? FOR_EVER_MILLIS : wait, true);
         }
     }
 
@@ -178,9 +173,5 @@ final class Pool {
 
     private void ended(Attempt attempt, Outcome outcome) {
         world.record(at -> new Event.Ended(at, node.name, attempt.job.entry.number, outcome));
-    }
-
-    private static boolean isOrphan(Attempt attempt) {
-        return attempt.job.partition().isDropped();
     }
 }

@@ -31,15 +31,17 @@ record Scenario(
         int killers,
         boolean flips,
         boolean clockJumps,
-        boolean compacts) {
+        boolean compacts,
+        Flow flow) {
 
     static final int LARGEST_TASK = 400;
 
     static Scenario draw(RandomGenerator random) {
         boolean loneKiller = random.nextInt(8) == 0;
+        int queues = oneOf(random, 1, 1, 2, 2, 3);
         return new Scenario(
                 loneKiller ? 1 : oneOf(random, 1, 2, 2, 3),
-                oneOf(random, 1, 1, 2),
+                queues,
                 oneOf(random, 1, 2, 3),
                 oneOf(random, 1, 2, 4, 8),
                 new Limits(
@@ -60,7 +62,8 @@ record Scenario(
                 loneKiller ? 1 : oneOf(random, 0, 0, 0, 0, 1, 2),
                 !loneKiller && random.nextInt(4) == 0,
                 random.nextInt(4) == 0,
-                random.nextInt(6) == 0);
+                random.nextInt(6) == 0,
+                random.nextInt(3) == 0 ? Flow.NONE : Flow.draw(random, queues));
     }
 
     /** The most records that one poll returns. */
@@ -73,7 +76,7 @@ record Scenario(
         return workers == 1 && killers == 1 && faults == 0 && trouble == 0 && !flips;
     }
 
-    private static int oneOf(RandomGenerator random, int... choices) {
+    static int oneOf(RandomGenerator random, int... choices) {
         return choices[random.nextInt(choices.length)];
     }
 }

@@ -76,11 +76,11 @@ final class Shard {
         return logs.get(log).get(offset);
     }
 
-    Fetch fetch(Log log, long from, Node reader) {
+    Fetch fetch(Log log, long from, Member reader) {
         int most = world.between(1, world.scenario.batch());
         List<Entry.Loaded> jobs = new ArrayList<>();
         for (Map.Entry<Long, Entry> record : logs.get(log).tailMap(from, true).entrySet()) {
-            jobs.add(new Entry.Loaded(record.getValue(), log, record.getKey(), reader.flexibleIsOrdered));
+            jobs.add(new Entry.Loaded(record.getValue(), log, record.getKey(), reader));
             if (jobs.size() == most) {
                 return new Fetch(jobs, record.getKey() + 1);
             }

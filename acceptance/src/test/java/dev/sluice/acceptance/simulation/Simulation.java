@@ -34,6 +34,7 @@ final class Simulation {
         }
         new Workload(world).schedule();
         new Faults(world).schedule();
+        new Operator(world).schedule();
         world.runFor(world.scenario.stormMillis());
         Report report = world.checker.finish(runUntilEmpty());
         if (!report.isClean()) {
@@ -42,6 +43,9 @@ final class Simulation {
         world.reach(Rare.REPEAT_EXCUSED, report.allowedRepeats() > 0);
         world.reach(Rare.OVERLAP_EXCUSED, report.allowedOverlaps() > 0);
         world.nodes.forEach(this::requireNothingLeft);
+        if (world.scenario.flow().isUsed()) {
+            world.nodes.forEach(node -> node.members.forEach(this::requireEmptyGates));
+        }
         world.nodes.forEach(this::requireFullConcurrency);
         return report;
     }
@@ -66,7 +70,10 @@ final class Simulation {
         for (Member member : node.members) {
             QueueState queue = member.queue;
             world.require(
-                    queue.bufferedBytes() == 0 && queue.sleeping() == 0 && queue.parkedSpans() == 0,
+                    queue.bufferedBytes() == 0
+                            && queue.gated() == 0
+                            && queue.sleeping() == 0
+                            && queue.parkedSpans() == 0,
                     "a queue's counters return to zero");
             for (Holding holding : member.holdings) {
                 Partition partition = holding.partition;
@@ -86,6 +93,24 @@ final class Simulation {
         }
     }
 
+    /** With a limit of one, a single pass or place that was never given back would shut a gate. */
+    private void requireEmptyGates(Member member) {
+        member.turnstile.liftRate();
+        for (int type = 0; type < member.topic.typePauses.length && !member.holdings.isEmpty(); type++) {
+            long started = member.node.core.started();
+            member.controls.breaker(type, 1);
+            publish(member.holdings.get(0), type, 0);
+            world.runFor(20);
+            world.require(member.node.core.started() == started + 1, "no pass or place in a gate leaks");
+            member.controls.breaker(type, Flow.UNLIMITED);
+        }
+    }
+
+    private static void publish(Holding holding, int type, int millis) {
+        var script = Entry.Script.succeedsAfter(millis);
+        holding.shard.append(Log.QUEUE, new Entry(Job.NO_KEY, Entry.Ordering.UNORDERED, type, 1, script, 0));
+    }
+
     private void requireFullConcurrency(Node node) {
         int tasks =
                 Math.min(world.scenario.concurrency(), world.scenario.limits().tasks() * 3 / 8);
@@ -94,8 +119,7 @@ final class Simulation {
                 .findFirst()
                 .ifPresent(holding -> {
                     for (int i = 0; i < tasks; i++) {
-                        var script = Entry.Script.succeedsAfter(1_000);
-                        holding.shard.append(Log.QUEUE, new Entry(Job.NO_KEY, Entry.Ordering.UNORDERED, 1, script, 0));
+                        publish(holding, 0, 1_000);
                     }
                     world.runFor(50);
                     world.require(node.core.busySlots() == tasks, "full concurrency returns");

@@ -1,21 +1,41 @@
 package dev.sluice.acceptance.simulation;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** One queue on the broker, and its group. A partition moves once its owner has let go or been expelled. */
 final class Topic {
     static final int SESSION_MILLIS = 2_000;
 
+    final int number;
     final List<Shard> shards = new ArrayList<>();
+    /** The orders in force: how many pauses, and the cancelled tasks by {@link Entry#idHash}. */
+    int pauses;
+
+    final int[] typePauses;
+    final Set<Integer> cancelled = new HashSet<>();
+
     private final List<Member> members = new ArrayList<>();
     private final World world;
 
     Topic(World world) {
         this.world = world;
-        for (int number = 0; number < world.scenario.partitions(); number++) {
-            shards.add(new Shard(world, number, world.topics.size() * 100 + number));
+        number = world.topics.size();
+        typePauses = new int[world.scenario.flow().types().size()];
+        for (int partition = 0; partition < world.scenario.partitions(); partition++) {
+            shards.add(new Shard(world, partition, number * 100 + partition));
         }
+    }
+
+    void announceOrders() {
+        world.nodes.forEach(node -> node.members.get(number).controls.readOrdersSoon());
+    }
+
+    void cancel(Entry entry) {
+        cancelled.add(entry.idHash());
+        announceOrders();
     }
 
     boolean counts(Member member) {

@@ -10,7 +10,7 @@ import dev.sluice.consumer.core.Log;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Publishes a scenario's tasks, in bursts throughout the storm. Key 0 is hot, and every third key fails more. */
+/** Publishes a scenario's tasks, in bursts throughout the storm. Key 0 is hot, every third key fails more, and each has a usual type. */
 final class Workload {
     private final World world;
     private final Scenario scenario;
@@ -29,7 +29,10 @@ final class Workload {
         for (int task = 0; task < scenario.tasks(); task++) {
             boolean kills = killers.contains(task);
             at = world.chance(0.03) ? world.between(0, scenario.stormMillis()) : at;
-            world.promise(at, () -> publish(kills));
+            // Once it is due, a delayed task is a new record to the core. Many fall due at once, some after the storm.
+            boolean delayed = world.chance(scenario.flow().delayedShare());
+            world.reach(Rare.DELAYED, delayed);
+            world.promise(delayed ? (at / 1_000 + world.between(1, 2)) * 1_000L : at, () -> publish(kills));
         }
     }
 
@@ -42,6 +45,8 @@ final class Workload {
         Entry entry = new Entry(
                 keyless ? Job.NO_KEY : Job.hashKey(("key-" + key).getBytes(UTF_8)),
                 ordering,
+                (world.chance(0.7) ? key + 1 : world.between(0, 11))
+                        % scenario.flow().types().size(),
                 world.chance(0.1) ? Scenario.LARGEST_TASK : world.between(1, 100),
                 script(key, kills),
                 0);
