@@ -115,7 +115,7 @@ public interface Worker extends AutoCloseable {
 
         /**
          * Bounds the tasks in memory, the running ones included, split evenly between queues. By default each queue
-         * gets 32,768 tasks or eight per slot, and together they get an eighth of the heap, up to 256 MiB.
+         * gets 65,536 tasks or eight per slot, and together they get an eighth of the heap, up to 256 MiB.
          */
         public Builder buffer(int tasks, long bytes) {
             Checks.between("buffer tasks", tasks, 8, 10_000_000);
@@ -207,7 +207,7 @@ public interface Worker extends AutoCloseable {
                 return new Limits(Math.max(8, buffer.tasks() / ways), buffer.bytes() / ways, PARKED_KEYS / ways);
             }
             long bytes = Math.min(Runtime.getRuntime().maxMemory() / 8, 256 << 20);
-            return new Limits(Math.max(32_768, 8 * concurrency), bytes / ways, PARKED_KEYS / ways);
+            return new Limits(Math.max(65_536, 8 * concurrency), bytes / ways, PARKED_KEYS / ways);
         }
 
         private Builder register(Binding<?> binding, Consumer<TypeOptions> configure) {

@@ -40,7 +40,7 @@ class ParkingTest {
             soon().until(() ->
                     most.accumulateAndGet(first.health().bufferedTasks(), Math::max) >= 0 && runs.count() == 100_000);
 
-            assertThat(most.get()).isLessThanOrEqualTo(32_768);
+            assertThat(most.get()).isLessThanOrEqualTo(65_536);
             soon().until(() -> queue.gauge("sluice.backlog") == 1_000_000);
             first.close();
             assertThat(queue.committed(0).metadata()).hasSizeLessThan(150);

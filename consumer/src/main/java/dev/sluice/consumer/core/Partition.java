@@ -254,6 +254,7 @@ public final class Partition {
         } else if (lane.head != null) {
             lane.state = Lane.State.READY;
             ready.add(lane, !probation.isResuming());
+            queue.readyLanes++;
             queue.offer(this);
         } else {
             lane.state = Lane.State.EMPTY;

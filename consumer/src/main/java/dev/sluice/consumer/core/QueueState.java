@@ -17,10 +17,13 @@ import org.jspecify.annotations.Nullable;
  * One queue within a worker: its partitions, which take turns, and the buffer that they share.
  *
  * <p>Any partition may read while the buffer is under 3/8 full. Up to 6/8, only those below an equal share of 3/8 may.
- * The rest is kept for retries and parked keys, so that a backlog cannot shut them out.
+ * The rest is kept for retries and parked keys, so that a backlog cannot shut them out. Reading also stops
+ * once plenty of lanes are ready, since more would only fall out of the processor's cache.
  */
 public final class QueueState {
     private static final long STRIDE_OF_WEIGHT_ONE = 1 << 20;
+
+    private static final int PLENTY = 4_096;
 
     final Limits limits;
     final int ordering;
@@ -45,12 +48,16 @@ public final class QueueState {
     private boolean throttled;
     private boolean paused;
 
+    private final int plenty;
+
+    int readyLanes;
     int parkedSpans;
     boolean anyRefused;
     private long leasedUntil = Long.MIN_VALUE;
 
     QueueState(Limits limits, int ordering, Signals signals, int concurrency) {
         this.concurrency = concurrency;
+        this.plenty = Math.max(PLENTY, concurrency / 2);
         this.limits = limits;
         this.ordering = ordering;
         this.signals = signals;
@@ -109,7 +116,12 @@ public final class QueueState {
 
     /** How many keys could start a task. */
     public int readyKeys() {
-        return round.stream().mapToInt(partition -> partition.ready.size()).sum();
+        return readyLanes;
+    }
+
+    /** Whether the pool has work for a while, so that a reader can afford to wait. */
+    public boolean hasPlenty() {
+        return readyLanes >= plenty;
     }
 
     /** How long the oldest task that needs only a slot has been in the queue. */
@@ -154,6 +166,7 @@ public final class QueueState {
 
     boolean hasRoomFor(Partition partition) {
         return !isParkingFull()
+                && (!hasPlenty() || partition.ready.size() * partitions.size() < plenty / 2)
                 && (buffer.isBelow(limits, 3, 1)
                         || (buffer.isBelow(limits, 6, 1) && partition.buffer.isBelow(limits, 3, partitions.size())));
     }
@@ -176,7 +189,9 @@ public final class QueueState {
 
     void roomFreedIn(Partition partition) {
         // A margin below the limit, so that a reader wakes for a batch and not for each task.
-        if (anyRefused && (buffer.isBelow(limits, 2, 1) || (partition.refused && hasRoomFor(partition)))) {
+        if (anyRefused
+                && readyLanes < plenty * 3 / 4
+                && (buffer.isBelow(limits, 2, 1) || (partition.refused && hasRoomFor(partition)))) {
             anyRefused = false;
             signals.roomFreed();
         }
@@ -247,6 +262,7 @@ public final class QueueState {
     Lane nextReady() {
         Partition partition = round.removeFirst();
         Lane lane = partition.ready.remove();
+        readyLanes--;
         partition.inRound = false;
         offer(partition);
         return lane;
@@ -269,6 +285,7 @@ public final class QueueState {
         partitions.remove(partition.number);
         sleepers.removeIf(lane -> lane.partition == partition);
         buffer.add(-partition.buffer.jobs, -partition.buffer.bytes);
+        readyLanes -= partition.ready.size();
         parkedSpans -= partition.parking.spans;
     }
 

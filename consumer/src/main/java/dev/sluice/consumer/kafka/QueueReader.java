@@ -35,8 +35,8 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private static final long SESSION_SLACK_MILLIS = 5_000;
 
     private static final long LONGEST_POLL_MILLIS = 100;
-    /** Quick handlers make room within this time, and pausing for less would only cost a fetch. */
-    private static final long BEFORE_PAUSING_MILLIS = 5;
+    private static final long SHORT_WAIT_MILLIS = 5;
+    private static final long WITH_PLENTY_MILLIS = 50;
 
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
 
@@ -133,8 +133,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
 
         Set<TopicPartition> refused = feed.refused(assigned);
         if (!paused.containsAll(refused)) {
-            rest(BEFORE_PAUSING_MILLIS);
-            refused = feed.refused(assigned);
+            refused = awaitRoom();
         }
         if (!refused.equals(paused)) {
             Feed.pauseOnly(consumer, refused);
@@ -152,13 +151,25 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         loop.round(shared.clock().nanos() - began, wait);
     }
 
+    /** Pausing for a moment only costs a fetch, so it first waits for room. Returns what is refused after that. */
+    private Set<TopicPartition> awaitRoom() {
+        boolean plenty = !committer.isPressed() && shared.engine().inspect(core -> queue.hasPlenty());
+        long pauseAt = shared.clock().millis() + (plenty ? WITH_PLENTY_MILLIS : SHORT_WAIT_MILLIS);
+        Set<TopicPartition> refused;
+        do {
+            rest(SHORT_WAIT_MILLIS);
+            refused = feed.refused(assigned);
+        } while (!paused.containsAll(refused) && shared.clock().millis() < pauseAt);
+        return refused;
+    }
+
     /** How long nothing else needs this thread. */
     private long patience(Set<TopicPartition> refused) {
         if (committer.isPressed()) {
             return 1;
         }
         if (assignment.isRestoring() || lastDrain != null) {
-            return BEFORE_PAUSING_MILLIS;
+            return SHORT_WAIT_MILLIS;
         }
         // The longer a partition has been full, the slower its tasks are, and the less a late resume matters.
         long sinceRead = shared.clock().millis() - readAt;

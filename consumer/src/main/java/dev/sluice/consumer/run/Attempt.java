@@ -159,6 +159,10 @@ final class Attempt implements TaskContext {
         }
     }
 
+    long timesOutAt() {
+        return startedAt + delivery.route.policy().timeout().toNanos();
+    }
+
     /** When it was cancelled. Meaningless until then. */
     long cancelledAt() {
         return cancelledAt;

@@ -76,8 +76,9 @@ final class Crew implements AutoCloseable {
     void tick(long now) {
         toRetire = carriers;
         if (isExpectingRunner() && now - summonedAt > OVERDUE_MILLIS) {
+            // The late virtual runner ends this when it arrives.
+            preferred = expected == Kind.VIRTUAL ? Kind.PLATFORM : preferred;
             expected = Kind.NOBODY;
-            preferred = Kind.PLATFORM;
         }
     }
 

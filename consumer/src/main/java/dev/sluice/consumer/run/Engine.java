@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** The scheduler and the one lock around it. Whoever changes the core also starts a runner if that made work ready. */
 public final class Engine implements AutoCloseable {
 
+    private static final long IDLE_TICK_MILLIS = 100;
+    private static final long TICK_MILLIS = 20;
+
     private final Clock clock;
     private final Supervisor supervisor;
     private final ExecutorService cancellers = Threads.asNeeded("sluice-cancel");
@@ -27,6 +30,8 @@ public final class Engine implements AutoCloseable {
     private final Crew crew;
     private final Sampler sampler = new Sampler();
     private boolean halted;
+    /** No running attempt times out before this. */
+    private long firstTimeout = Long.MAX_VALUE;
 
     public Engine(int concurrency, Clock clock, Supervisor supervisor) {
         this.scheduler = new Scheduler(concurrency);
@@ -151,13 +156,29 @@ public final class Engine implements AutoCloseable {
         });
     }
 
+    /** The attempts that have run past their timeout. It looks only when one can have, as looking holds the lock. */
+    List<Attempt> overdue() {
+        long now = clock.nanos();
+        return inspect(core -> {
+            if (now < firstTimeout) {
+                return List.of();
+            }
+            firstTimeout = Long.MAX_VALUE;
+            return attempts(attempt -> {
+                boolean over = attempt.timesOutAt() <= now;
+                firstTimeout = over ? firstTimeout : Math.min(firstTimeout, attempt.timesOutAt());
+                return over;
+            });
+        });
+    }
+
     /** Returns when the core next needs it. */
     long tick() {
         return call(core -> {
             long now = clock.millis();
             sampler.adapt(now);
             crew.tick(now);
-            return core.tick(now);
+            return Math.min(core.tick(now), now + (core.isEmpty() ? IDLE_TICK_MILLIS : TICK_MILLIS));
         });
     }
 
@@ -208,6 +229,7 @@ public final class Engine implements AutoCloseable {
             Delivery delivery = (Delivery) job;
             Attempt attempt = new Attempt(delivery, nanos, sampler.picks());
             delivery.attempt = attempt;
+            firstTimeout = Math.min(firstTimeout, attempt.timesOutAt());
             if (tail == null) {
                 head = attempt;
             } else {

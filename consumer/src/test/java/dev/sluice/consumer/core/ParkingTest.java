@@ -10,6 +10,21 @@ class ParkingTest {
     private final Rig rig = new Rig(4, Rig.TIGHT);
 
     @Test
+    void readingStopsWhilePlentyIsReadyAndResumesBeforeItRunsOut() {
+        Rig rig = new Rig(2_000, new Limits(1 << 20, 1L << 40, 1_000));
+        for (int i = 0; i < 20_000; i++) {
+            rig.publish("k" + i);
+        }
+        rig.read();
+        assertThat(rig.queue.bufferedTasks()).isEqualTo(4_096);
+
+        while (rig.roomSignals == 0) {
+            rig.core.finish(rig.core.take(0), 0);
+        }
+        assertThat(rig.queue.readyKeys()).isBetween(2_048, 4_095);
+    }
+
+    @Test
     void retriesThatOutnumberTheBufferDoNotHoldUpHealthyTasks() {
         for (int key = 0; key < 500; key++) {
             rig.publish("failing-" + key, "healthy");
