@@ -116,7 +116,7 @@ public final class QueueState {
 
     /** How many keys could start a task. */
     public int readyKeys() {
-        return readyLanes;
+        return round.stream().mapToInt(partition -> partition.ready.size()).sum();
     }
 
     /** Whether the pool has work for a while, so that a reader can afford to wait. */

@@ -101,8 +101,8 @@ public final class Scheduler {
     /** When a batch that is not full has lingered long enough, and a runner should be woken for it. */
     public long nextBatchDue(long now) {
         long due = Long.MAX_VALUE;
-        for (QueueState queue : queues.all) {
-            due = Math.min(due, queue.nextBatchDue(now));
+        for (int i = 0; i < queues.all.size(); i++) {
+            due = Math.min(due, queues.all.get(i).nextBatchDue(now));
         }
         return due;
     }

@@ -187,7 +187,7 @@ public final class Engine implements AutoCloseable {
     Attempt swap(@Nullable Attempt last, Crew.Kind runner, boolean arriving, long nanos) {
         long now = nanos / Clock.NANOS_PER_MILLI;
         Attempt next = null;
-        long batchDue = Long.MAX_VALUE;
+        long batchDue;
         Crew.Kind summoned;
         lock.lock();
         try {
@@ -202,7 +202,7 @@ public final class Engine implements AutoCloseable {
                 next = attemptsFor(scheduler.take(now), nanos);
             }
             summoned = summonIfNeeded(now);
-            batchDue = next == null ? scheduler.nextBatchDue(now) : batchDue;
+            batchDue = scheduler.nextBatchDue(now);
             halted = false;
         } finally {
             lock.unlock();
@@ -251,7 +251,9 @@ public final class Engine implements AutoCloseable {
         if (outcome instanceof Outcome.Finished) {
             scheduler.finish(delivery, now);
         } else if (outcome instanceof Outcome.Retry retry) {
-            scheduler.retry(delivery, retry.due(now), retry.spendsAttempt(), now);
+            // A cancellation that came since the verdict has missed its chance to cut this wait short.
+            long due = delivery.route.orders().cancels(delivery) ? now : retry.due(now);
+            scheduler.retry(delivery, due, retry.spendsAttempt(), now);
         } else if (outcome instanceof Outcome.Forward) {
             attempt.outcome = scheduler.forward(delivery, now) ? outcome : Outcome.FINISHED;
         } else if (outcome instanceof Outcome.Suspect) {
