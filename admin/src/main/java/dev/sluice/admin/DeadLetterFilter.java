@@ -9,8 +9,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Which dead letters to read or act on. Immutable: start from {@link #all} or {@link #ids}, and narrow it. */
 public final class DeadLetterFilter {
@@ -48,11 +50,19 @@ public final class DeadLetterFilter {
 
     /** Those whose error has this text in it, in either case. Empty text is refused, as it would match them all. */
     public DeadLetterFilter errorContains(String text) {
-        if (text.isBlank()) {
-            throw new IllegalArgumentException("the error text to look for is blank, and would match every error");
-        }
-        String lower = text.toLowerCase(Locale.ROOT);
-        return and(letter -> letter.error().toLowerCase(Locale.ROOT).contains(lower));
+        Predicate<String> contains = containing(text);
+        return and(letter -> contains.test(letter.error()));
+    }
+
+    /** The same for text in the error, id, type, key or payload. */
+    public DeadLetterFilter mentions(String text) {
+        Predicate<String> contains = containing(text);
+        return and(letter -> Stream.of(letter.error(), letter.id(), letter.type())
+                        .filter(Objects::nonNull)
+                        .anyMatch(contains)
+                || Stream.of(letter.key(), letter.payload())
+                        .filter(Objects::nonNull)
+                        .anyMatch(bytes -> contains.test(new String(bytes, UTF_8))));
     }
 
     public DeadLetterFilter key(String key) {
@@ -72,7 +82,13 @@ public final class DeadLetterFilter {
 
     /** The one at this {@link DeadLetter#position}. */
     public DeadLetterFilter position(String position) {
-        return and(letter -> position.equals(letter.position()));
+        return positions(Set.of(position));
+    }
+
+    /** Those at any of these positions. */
+    public DeadLetterFilter positions(Collection<String> positions) {
+        Set<String> wanted = Set.copyOf(positions);
+        return and(letter -> wanted.contains(letter.position()));
     }
 
     public boolean matches(DeadLetter letter) {
@@ -82,6 +98,14 @@ public final class DeadLetterFilter {
     /** The ids that were asked for by name, if any. */
     public Set<String> namedIds() {
         return ids;
+    }
+
+    private static Predicate<String> containing(String text) {
+        if (text.isBlank()) {
+            throw new IllegalArgumentException("the text to look for is blank, and would match every dead letter");
+        }
+        String lower = text.toLowerCase(Locale.ROOT);
+        return whole -> whole.toLowerCase(Locale.ROOT).contains(lower);
     }
 
     private DeadLetterFilter and(Predicate<DeadLetter> more) {

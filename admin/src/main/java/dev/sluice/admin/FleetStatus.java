@@ -13,19 +13,24 @@ import java.util.Optional;
  *
  * @param delayed tasks that are not due yet, and unordered tasks waiting for a retry
  * @param dead unresolved dead letters; beyond 100,000, one that a crashing worker wrote twice counts twice
- * @param workers members of the fleet's consumer group, with or without a partition
+ * @param members the workers in the fleet's consumer group, with or without a partition
  */
 public record FleetStatus(
         Fleet fleet,
         Instant at,
         long delayed,
         long dead,
-        int workers,
+        List<WorkerStatus> members,
         List<PartitionStatus> partitions,
         Pauses paused) {
 
     public FleetStatus {
+        members = List.copyOf(members);
         partitions = List.copyOf(partitions);
+    }
+
+    public int workers() {
+        return members.size();
     }
 
     /** Tasks waiting for a slot, or for their key's earlier tasks. */

@@ -3,6 +3,7 @@ package dev.sluice.admin;
 import dev.sluice.admin.control.Controls;
 import dev.sluice.admin.deadletter.DeadLetterCounter;
 import dev.sluice.admin.deadletter.DeadLetterStore;
+import dev.sluice.admin.doctor.Doctor;
 import dev.sluice.admin.status.FleetFinder;
 import dev.sluice.admin.status.StatusReader;
 import dev.sluice.admin.tracking.TrackedTasks;
@@ -83,6 +84,16 @@ public final class SluiceAdmin implements AutoCloseable {
      */
     public boolean isEmpty(Fleet fleet) {
         return status.isEmpty(fleet);
+    }
+
+    /**
+     * Checks the connection, the user's permissions, and the topics' shape, replication, size and retention. It changes
+     * nothing.
+     *
+     * @throws NotFoundException if there is no such queue
+     */
+    public List<Finding> diagnose(Fleet fleet) {
+        return new Doctor(clients, admin, fleet).examine(() -> status(fleet));
     }
 
     /** A view of the fleet's dead letters, which works until this is closed. */

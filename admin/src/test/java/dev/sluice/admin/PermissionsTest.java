@@ -52,6 +52,19 @@ class PermissionsTest {
         failsWithoutWriting(on.fleet.stateTopic());
     }
 
+    @Test
+    void theDoctorNamesEachMissingPermission() {
+        allowOnly(AclOperation.READ, on.fleet.readyTopic());
+        allowOnly(AclOperation.CREATE, on.fleet.delayTopic());
+
+        List<Finding> findings = on.admin.diagnose(on.fleet);
+
+        DoctorTest.assertFound(
+                findings, Finding.Level.FAIL, "may not write", "--operation Write --topic " + on.fleet.readyTopic());
+        DoctorTest.assertFound(findings, Finding.Level.FAIL, "may not see", "--topic " + on.fleet.delayTopic());
+        DoctorTest.assertFound(findings, Finding.Level.WARN, "not checked: cannot describe", "run this again");
+    }
+
     private void failsWithoutWriting(String topic) {
         on.kill(0, 3);
         allowOnly(AclOperation.READ, topic);

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.PauseReason;
 import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Summary;
 import dev.sluice.common.checkpoint.CheckpointCodec;
 import dev.sluice.common.checkpoint.CommitNote;
+import dev.sluice.common.wire.Origin;
 import dev.sluice.testkit.KafkaExtension;
 import java.time.Duration;
 import java.time.Instant;
@@ -75,7 +77,15 @@ class StatusTest {
                     .containsExactly(5L, 1L, 2L);
             assertThat(status.oldestReadyAge().orElseThrow().toHours()).isEqualTo(2);
             assertThat(status.workers()).isEqualTo(1);
-            assertThat(status.partitions().get(0).owner()).startsWith("sluice-worker@");
+            PartitionStatus held = status.partitions().get(0);
+            assertThat(held.owner()).startsWith("sluice-worker@");
+            assertThat(held.paused()).isEqualTo(PauseReason.KEYS_BLOCKED);
+            assertThat(held.parkedKeys()).isEqualTo(4);
+            assertThat(held.holding().id()).isEqualTo(new Origin(fleet.queue(), 0, 3).derivedId());
+            assertThat(held.holding().key()).isEqualTo("k");
+            assertThat(held.holding().age().toHours()).isEqualTo(9);
+            assertThat(status.partitions().get(1).holding()).isNull();
+            assertThat(status.members()).containsExactly(new WorkerStatus(held.owner(), 8, status.partitions()));
         }
     }
 
@@ -88,6 +98,7 @@ class StatusTest {
         FleetStatus status = on.admin.status(fleet);
 
         assertThat(List.of(status.ready(), status.running(), status.retrying())).containsExactly(6L, 0L, 2L);
+        assertThat(status.partitions().get(0).paused()).isNull();
         assertThat(status.oldestReadyAge().orElseThrow().toHours()).isEqualTo(3);
     }
 
@@ -174,14 +185,24 @@ class StatusTest {
     }
 
     private FleetStatus statusAt(int second, long ready, long arrived) {
-        var partition = new PartitionStatus(0, null, ready, 0, 0, null, 0, arrived, arrived);
-        return new FleetStatus(fleet, now.plusSeconds(second), 0, 0, 0, List.of(partition), Pauses.NONE);
+        var partition = new PartitionStatus(0, null, ready, 0, 0, null, 0, arrived, arrived, null, 0, null);
+        return new FleetStatus(fleet, now.plusSeconds(second), 0, 0, List.of(), List.of(partition), Pauses.NONE);
     }
 
     /** Read up to offset 95, with one task running since offset 3 and two retrying. */
     private OffsetAndMetadata noted(long topic, long oldestReady) {
         Marks ready = new Marks(fingerprint(fleet.readyTopic()), 0, 0, 0);
-        Summary summary = new Summary(new Marks(topic, 3, 95, 0), ready, false, 0, 0, 3, 1, 2, oldestReady, Load.NONE);
+        Summary summary = new Summary(
+                new Marks(topic, 3, 95, 0),
+                ready,
+                false,
+                0,
+                0,
+                3,
+                1,
+                2,
+                oldestReady,
+                new Load(8, 4, PauseReason.KEYS_BLOCKED));
         return new OffsetAndMetadata(3, CheckpointCodec.encode(new CommitNote.Pointer(summary, 0)));
     }
 

@@ -6,6 +6,7 @@ import dev.sluice.cli.broker.BrokerCommand;
 import dev.sluice.cli.create.CreateCommand;
 import dev.sluice.cli.demo.DemoCommand;
 import dev.sluice.cli.dlq.DlqCommand;
+import dev.sluice.cli.doctor.DoctorCommand;
 import dev.sluice.cli.pause.PauseCommand;
 import dev.sluice.cli.publish.PublishCommand;
 import dev.sluice.cli.shell.Commands;
@@ -43,6 +44,7 @@ import picocli.CommandLine.TypeConversionException;
             TaskCommand.class,
             PauseCommand.Pause.class,
             PauseCommand.Resume.class,
+            DoctorCommand.class,
         })
 public final class Main implements Commands {
     @Option(

@@ -20,10 +20,10 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** How far a fleet has got in each partition of its queue, ready topic and delay topic. */
-record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
+public record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
 
     /** One partition. {@code topic} is the fingerprint of its topic's id. */
-    record Log(
+    public record Log(
             TopicPartition partition,
             long topic,
             long start,
@@ -38,7 +38,12 @@ record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
             return commit == null ? start : resumeAt(commit.offset());
         }
 
-        long lag() {
+        /** Where the first unfinished task is. */
+        public Heads.Spot first() {
+            return new Heads.Spot(partition, committed());
+        }
+
+        public long lag() {
             return end - committed();
         }
     }
@@ -47,7 +52,7 @@ record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
      * Reads all commits and log starts before any end offset. A task's next home is acknowledged before its last one is committed,
      * so in this order a moving task may be seen twice but is never missed.
      */
-    static FleetOffsets read(Admin admin, Fleet fleet) {
+    public static FleetOffsets read(Admin admin, Fleet fleet) {
         List<Log> published = fleet.isDefault() ? List.of() : delayedByPublishers(admin, Fleet.of(fleet.queue()));
         var working = commitsOf(admin, fleet.group());
         var delaying = commitsOf(admin, fleet.delayGroup());

@@ -1,7 +1,6 @@
 package dev.sluice.cli.dlq;
 
 import dev.sluice.common.text.Durations;
-import dev.sluice.common.text.Payloads;
 import dev.sluice.common.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,10 +21,6 @@ final class Cells {
     static String ago(Instant time) {
         Duration age = Duration.between(time, Instant.now());
         return age.toSeconds() < 1 ? "now" : Durations.format(age) + " ago";
-    }
-
-    static String text(byte[] bytes) {
-        return Payloads.text(bytes).orElseGet(() -> "base64:" + Rows.base64(bytes));
     }
 
     /** Null, which a table shows as a dash, if there is no text. */

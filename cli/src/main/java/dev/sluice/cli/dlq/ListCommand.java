@@ -3,6 +3,7 @@ package dev.sluice.cli.dlq;
 import dev.sluice.admin.DeadLetter;
 import dev.sluice.cli.shell.Table;
 import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.text.Payloads;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -75,7 +76,7 @@ final class ListCommand implements Runnable {
         table.row(
                 letter.id(),
                 Cells.cut(letter.type(), Cells.NAME_WIDTH),
-                key == null ? null : Cells.cut(Cells.text(key), Cells.NAME_WIDTH),
+                key == null ? null : Cells.cut(Payloads.readable(key), Cells.NAME_WIDTH),
                 Cells.cut(letter.reason(), Cells.NAME_WIDTH),
                 letter.envelope().attempts(),
                 Cells.ago(letter.died()),

@@ -13,11 +13,11 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.util.RawValue;
 
-/** Dead letters as JSON. */
-final class Rows {
+/** Dead letters as JSON, the same for the command line and the HTTP API. */
+public final class Rows {
     private Rows() {}
 
-    static Map<String, @Nullable Object> brief(DeadLetter letter) {
+    public static Map<String, @Nullable Object> brief(DeadLetter letter) {
         Envelope envelope = letter.envelope();
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         row.put("id", envelope.id());
@@ -34,7 +34,7 @@ final class Rows {
     }
 
     /** All there is to know, in the form that {@code publish} takes back. */
-    static Map<String, @Nullable Object> whole(DeadLetter letter) {
+    public static Map<String, @Nullable Object> whole(DeadLetter letter) {
         Envelope envelope = letter.envelope();
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         row.put("sluice", 1);
@@ -52,7 +52,7 @@ final class Rows {
         return row;
     }
 
-    static Map<String, @Nullable Object> of(ErrorGroup group) {
+    public static Map<String, @Nullable Object> of(ErrorGroup group) {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         row.put("errorGroup", group.id());
         row.put("count", group.count());

@@ -2,6 +2,7 @@ package dev.sluice.cli.dlq;
 
 import dev.sluice.admin.DeadLetter;
 import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.text.Payloads;
 import dev.sluice.common.text.Text;
 import dev.sluice.common.wire.Envelope;
 import java.util.List;
@@ -74,7 +75,7 @@ final class ShowCommand implements Runnable {
     }
 
     private static @Nullable String text(byte @Nullable [] bytes) {
-        return bytes == null ? null : Cells.text(bytes);
+        return bytes == null ? null : Payloads.readable(bytes);
     }
 
     private void field(String label, @Nullable String value) {

@@ -6,13 +6,9 @@ import dev.sluice.admin.DeadLetters;
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.cli.shell.KafkaOptions;
+import dev.sluice.cli.shell.Times;
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.Fleet;
-import dev.sluice.common.text.Durations;
-import dev.sluice.common.text.Text;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -140,22 +136,9 @@ final class Target {
         filter = reason == null ? filter : filter.reason(reason);
         filter = key == null ? filter : filter.key(key);
         filter = position == null ? filter : filter.position(position);
-        filter = since == null ? filter : filter.since(time("--since", since));
-        filter = until == null ? filter : filter.until(time("--until", until));
+        filter = since == null ? filter : filter.since(Times.past("--since", since));
+        filter = until == null ? filter : filter.until(Times.past("--until", until));
         filter = error == null ? filter : filter.errorContains(error);
         return errorGroup == null ? filter : filter.errorGroup(errorGroup);
-    }
-
-    private static Instant time(String option, String text) {
-        try {
-            return text.contains(":")
-                    ? OffsetDateTime.parse(text).toInstant()
-                    : Instant.now().minus(Durations.parse(text));
-        } catch (DateTimeParseException | IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    option + " " + Text.quote(text) + " is not a time; write how long ago, such as 2h, or a time with"
-                            + " its zone, such as 2025-03-01T03:00Z",
-                    e);
-        }
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.cli.status;
 
 import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.admin.Trends;
 import dev.sluice.cli.shell.KafkaOptions;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.Fleet;
@@ -24,7 +25,10 @@ public final class StatusCommand implements Callable<Integer> {
     private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
     private static final String CLEAR_SCREEN = "\033[H\033[J";
 
-    @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Also shows its partitions. Default: every queue.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "QUEUE",
+            description = "Also shows its workers and partitions. Default: every queue.")
     private @Nullable String queue;
 
     @Option(names = "--group", paramLabel = "G", description = "Only this fleet.")
@@ -119,7 +123,7 @@ public final class StatusCommand implements Callable<Integer> {
         } else {
             view.fleets(statuses);
             if (queue != null) {
-                statuses.forEach(status -> view.partitions(status, statuses.size() > 1));
+                statuses.forEach(status -> view.detail(status, statuses.size() > 1));
             }
         }
         terminal.out().flush();

@@ -1,24 +1,28 @@
 package dev.sluice.cli.status;
 
+import static dev.sluice.cli.status.StatusRows.rounded;
+
 import dev.sluice.admin.FleetStatus;
+import dev.sluice.admin.HoldingTask;
 import dev.sluice.admin.PartitionStatus;
 import dev.sluice.admin.Throughput;
+import dev.sluice.admin.Trends;
+import dev.sluice.admin.WorkerStatus;
 import dev.sluice.cli.shell.Output;
 import dev.sluice.cli.shell.Table;
+import dev.sluice.common.Fleet;
 import dev.sluice.common.text.Durations;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
+import dev.sluice.common.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Prints statuses, and with {@code trends} their throughput. */
 record StatusView(Output out, @Nullable Trends trends) {
+    private static final int NAME_WIDTH = 40;
 
     void fleets(List<FleetStatus> statuses) {
         List<String> headings = new ArrayList<>(
@@ -46,70 +50,90 @@ record StatusView(Output out, @Nullable Trends trends) {
                             .orElse(null));
         }
         table.print(out);
+        statuses.forEach(this::pauses);
     }
 
-    void partitions(FleetStatus status, boolean titled) {
+    /** The fleet's workers and partitions. */
+    void detail(FleetStatus status, boolean titled) {
         out.line("");
         if (titled) {
             out.line("Group " + status.fleet().group());
         }
-        Table table = new Table("PARTITION", "READY", "RUNNING", "RETRYING", "OLDEST", "COMMITTED", "END", "OWNER");
+        if (!status.members().isEmpty()) {
+            workers(status.members());
+            out.line("");
+        }
+        Table table = new Table(
+                "PARTITION",
+                "READY",
+                "RUNNING",
+                "RETRYING",
+                "OLDEST",
+                "COMMITTED",
+                "END",
+                "PARKED",
+                "PAUSED",
+                "OWNER",
+                "COMMIT HELD BY");
         for (PartitionStatus p : status.partitions()) {
-            String oldest = text(p.oldestReadyAge());
-            table.row(p.partition(), p.ready(), p.running(), p.retrying(), oldest, p.committed(), p.end(), p.owner());
+            table.row(
+                    p.partition(),
+                    p.ready(),
+                    p.running(),
+                    p.retrying(),
+                    text(p.oldestReadyAge()),
+                    p.committed(),
+                    p.end(),
+                    p.parkedKeys(),
+                    p.paused() == null ? null : p.paused().label(),
+                    // The table above has the whole name.
+                    p.owner() == null ? null : p.owner().substring(p.owner().lastIndexOf('/') + 1),
+                    p.holding() == null ? null : text(p.holding()));
         }
         table.print(out);
     }
 
     void json(FleetStatus status) {
-        Map<String, @Nullable Object> row = new LinkedHashMap<>();
-        row.put("queue", status.fleet().queue());
-        row.put("group", status.fleet().group());
-        row.put("at", status.at().toString());
-        row.put("ready", status.ready());
-        row.put("running", status.running());
-        row.put("retrying", status.retrying());
-        row.put("delayed", status.delayed());
-        row.put("dead", status.dead());
-        row.put("oldestReadyAgeSeconds", seconds(status.oldestReadyAge().orElse(null)));
-        row.put("workers", status.workers());
-        if (trends != null) {
-            Optional<Throughput> rates = ratesOf(status);
-            row.put("inPerSecond", rates.map(r -> rounded(r.inPerSecond())).orElse(null));
-            row.put("outPerSecond", rates.map(r -> rounded(r.outPerSecond())).orElse(null));
-            row.put("secondsToDrain", seconds(rates.map(Throughput::timeToDrain).orElse(null)));
-        }
-        row.put("partitions", status.partitions().stream().map(PartitionRow::of).toList());
-        out.json(row);
+        out.json(StatusRows.whole(status, trends));
     }
 
-    record PartitionRow(
-            int partition,
-            @Nullable String owner,
-            long ready,
-            long running,
-            long retrying,
-            @Nullable BigDecimal oldestReadyAgeSeconds,
-            long committed,
-            long end) {
-
-        static PartitionRow of(PartitionStatus p) {
-            BigDecimal age = seconds(p.oldestReadyAge());
-            return new PartitionRow(
-                    p.partition(), p.owner(), p.ready(), p.running(), p.retrying(), age, p.committed(), p.end());
+    private void pauses(FleetStatus status) {
+        Fleet fleet = status.fleet();
+        String name = fleet.queue() + (fleet.isDefault() ? "" : " (group " + fleet.group() + ")");
+        if (status.paused().queue()) {
+            out.line(name + " is paused");
         }
+        if (!status.paused().types().isEmpty()) {
+            out.line(name + " has paused types: "
+                    + Text.cap(String.join(", ", status.paused().types()), 500));
+        }
+    }
+
+    private void workers(List<WorkerStatus> workers) {
+        Table table = new Table("WORKER", "RUNNING", "POOL", "LOAD", "BACKLOG", "PARTITIONS");
+        for (WorkerStatus worker : workers) {
+            int pool = worker.concurrency();
+            table.row(
+                    worker.name(),
+                    worker.running(),
+                    pool == 0 ? null : pool,
+                    // Its partitions are not all committed at one instant.
+                    pool == 0 ? null : Math.min(100, 100 * worker.running() / pool) + "%",
+                    worker.backlog(),
+                    worker.partitions().size());
+        }
+        table.print(out);
     }
 
     private Optional<Throughput> ratesOf(FleetStatus status) {
         return trends == null ? Optional.empty() : trends.of(status);
     }
 
-    private static BigDecimal rounded(double rate) {
-        return BigDecimal.valueOf(rate).setScale(1, RoundingMode.HALF_UP);
-    }
-
-    private static @Nullable BigDecimal seconds(@Nullable Duration duration) {
-        return duration == null ? null : BigDecimal.valueOf(duration.toMillis(), 3);
+    private static String text(HoldingTask task) {
+        return Text.cap(task.id(), NAME_WIDTH) + " ("
+                + (task.type() == null ? "" : Text.cap(task.type(), NAME_WIDTH) + ", ")
+                + (task.key() == null ? "" : "key " + Text.cap(task.key(), NAME_WIDTH) + ", ")
+                + Durations.format(task.age()) + " old)";
     }
 
     private static @Nullable String text(@Nullable Duration duration) {

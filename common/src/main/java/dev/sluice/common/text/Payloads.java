@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Base64;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -22,6 +23,11 @@ public final class Payloads {
         } catch (CharacterCodingException e) {
             return Optional.empty();
         }
+    }
+
+    /** The text, or else {@code base64:} and the bytes. */
+    public static String readable(byte[] bytes) {
+        return text(bytes).orElseGet(() -> "base64:" + Base64.getEncoder().encodeToString(bytes));
     }
 
     /** The bytes on one line, if they are one JSON value. They are copied as text, so numbers keep every digit. */

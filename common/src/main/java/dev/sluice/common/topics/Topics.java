@@ -69,9 +69,7 @@ public final class Topics {
     public TopicDescription ensureFleet(Fleet fleet, int partitions) {
         TopicDescription queue = ensureQueue(fleet.queue(), partitions);
         Map<String, String> log = logSettings();
-        // Twice the queue's limit, since that limit is on compressed size and another codec may do better than ours.
-        long recordBytes = 2L * maxRecordBytes(fleet.queue()) + HEADER_BYTES;
-        log.put("max.message.bytes", Long.toString(Math.min(recordBytes, Integer.MAX_VALUE)));
+        log.put("max.message.bytes", Integer.toString(forwardedRecordBytes(maxRecordBytes(fleet.queue()))));
         ensureOwned(fleet.deadLetterTopic(), 1, log);
         ensureOwned(fleet.delayTopic(), DelayLadder.RUNGS, log);
         ensureOwned(fleet.readyTopic(), queue.partitions().size(), log);
@@ -117,6 +115,14 @@ public final class Topics {
                 .map(settings -> settings.get("max.message.bytes"))
                 .map(entry -> Integer.parseInt(entry.value()))
                 .orElse(KAFKA_DEFAULT_RECORD_BYTES);
+    }
+
+    /**
+     * The limit that a fleet's own topics need beside a queue with this one. It is twice as high, since a limit is on
+     * compressed size and another codec may do better than ours.
+     */
+    public static int forwardedRecordBytes(long queueLimit) {
+        return (int) Math.min(2 * queueLimit + HEADER_BYTES, Integer.MAX_VALUE);
     }
 
     /** The first offset that each partition still has. */

@@ -1,7 +1,5 @@
-package dev.sluice.cli.status;
+package dev.sluice.admin;
 
-import dev.sluice.admin.FleetStatus;
-import dev.sluice.admin.Throughput;
 import dev.sluice.common.Fleet;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,25 +8,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Remembers recent statuses. Workers commit about once a second, so a rate over a shorter time would only flicker. */
-final class Trends {
+/**
+ * Turns repeated statuses into throughput over the last ten seconds. Workers commit about once a second, so a rate over
+ * a shorter time would only flicker. Thread-safe.
+ */
+public final class Trends {
     private static final Duration WINDOW = Duration.ofSeconds(10);
 
     private final Map<Fleet, List<FleetStatus>> recent = new HashMap<>();
 
-    void record(List<FleetStatus> statuses) {
+    /** Takes one round of statuses, and forgets the fleets that are not in it. */
+    public synchronized void record(List<FleetStatus> statuses) {
+        Map<Fleet, List<FleetStatus>> before = new HashMap<>(recent);
+        recent.clear();
         for (FleetStatus status : statuses) {
-            List<FleetStatus> samples = recent.computeIfAbsent(status.fleet(), fleet -> new ArrayList<>());
+            List<FleetStatus> samples = before.getOrDefault(status.fleet(), new ArrayList<>());
             samples.add(status);
             while (samples.size() > 2
                     && samples.get(1).at().isBefore(status.at().minus(WINDOW))) {
                 samples.remove(0);
             }
+            recent.put(status.fleet(), samples);
         }
     }
 
-    /** Empty until the fleet has been seen twice. */
-    Optional<Throughput> of(FleetStatus latest) {
+    /** Empty until the fleet has been recorded twice. */
+    public synchronized Optional<Throughput> of(FleetStatus latest) {
         List<FleetStatus> samples = recent.getOrDefault(latest.fleet(), List.of());
         return samples.size() < 2 ? Optional.empty() : Optional.of(latest.since(samples.get(0)));
     }

@@ -1,0 +1,112 @@
+package dev.sluice.cli.status;
+
+import dev.sluice.admin.FleetStatus;
+import dev.sluice.admin.HoldingTask;
+import dev.sluice.admin.PartitionStatus;
+import dev.sluice.admin.Throughput;
+import dev.sluice.admin.Trends;
+import dev.sluice.admin.WorkerStatus;
+import dev.sluice.common.PauseReason;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Statuses as JSON, the same for the command line and the HTTP API. */
+public final class StatusRows {
+    private StatusRows() {}
+
+    /** The counts and, given {@code trends}, the rates. */
+    public static Map<String, @Nullable Object> brief(FleetStatus status, @Nullable Trends trends) {
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        row.put("queue", status.fleet().queue());
+        row.put("group", status.fleet().group());
+        row.put("at", status.at().toString());
+        row.put("backlog", status.backlog());
+        row.put("ready", status.ready());
+        row.put("running", status.running());
+        row.put("retrying", status.retrying());
+        row.put("delayed", status.delayed());
+        row.put("dead", status.dead());
+        row.put("oldestReadyAgeSeconds", seconds(status.oldestReadyAge().orElse(null)));
+        row.put("workers", status.workers());
+        row.put("paused", status.paused());
+        if (trends != null) {
+            Optional<Throughput> rates = trends.of(status);
+            row.put("inPerSecond", rates.map(r -> rounded(r.inPerSecond())).orElse(null));
+            row.put("outPerSecond", rates.map(r -> rounded(r.outPerSecond())).orElse(null));
+            row.put("secondsToDrain", seconds(rates.map(Throughput::timeToDrain).orElse(null)));
+        }
+        row.put("workerLoads", status.members().stream().map(WorkerRow::of).toList());
+        return row;
+    }
+
+    /** With the partitions too. */
+    public static Map<String, @Nullable Object> whole(FleetStatus status, @Nullable Trends trends) {
+        Map<String, @Nullable Object> row = brief(status, trends);
+        row.put("partitions", status.partitions().stream().map(PartitionRow::of).toList());
+        return row;
+    }
+
+    public static BigDecimal rounded(double rate) {
+        return BigDecimal.valueOf(rate).setScale(1, RoundingMode.HALF_UP);
+    }
+
+    private static @Nullable BigDecimal seconds(@Nullable Duration duration) {
+        return duration == null ? null : BigDecimal.valueOf(duration.toMillis(), 3);
+    }
+
+    record WorkerRow(String name, long running, @Nullable Integer concurrency, long backlog, List<Integer> partitions) {
+        static WorkerRow of(WorkerStatus worker) {
+            return new WorkerRow(
+                    worker.name(),
+                    worker.running(),
+                    worker.concurrency() == 0 ? null : worker.concurrency(),
+                    worker.backlog(),
+                    worker.partitions().stream().map(PartitionStatus::partition).toList());
+        }
+    }
+
+    record HoldingRow(
+            String id,
+            @Nullable String type,
+            @Nullable String key,
+            @Nullable BigDecimal ageSeconds) {
+        static @Nullable HoldingRow of(@Nullable HoldingTask task) {
+            return task == null ? null : new HoldingRow(task.id(), task.type(), task.key(), seconds(task.age()));
+        }
+    }
+
+    record PartitionRow(
+            int partition,
+            @Nullable String owner,
+            long ready,
+            long running,
+            long retrying,
+            @Nullable BigDecimal oldestReadyAgeSeconds,
+            long committed,
+            long end,
+            @Nullable PauseReason paused,
+            int parkedKeys,
+            @Nullable HoldingRow holding) {
+
+        static PartitionRow of(PartitionStatus p) {
+            return new PartitionRow(
+                    p.partition(),
+                    p.owner(),
+                    p.ready(),
+                    p.running(),
+                    p.retrying(),
+                    seconds(p.oldestReadyAge()),
+                    p.committed(),
+                    p.end(),
+                    p.paused(),
+                    p.parkedKeys(),
+                    HoldingRow.of(p.holding()));
+        }
+    }
+}
