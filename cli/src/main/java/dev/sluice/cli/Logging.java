@@ -5,8 +5,9 @@ import java.util.List;
 
 /** Sends logs to stderr. Must run before the first logger is made. */
 final class Logging {
-    /** Sluice reports what goes wrong with Kafka in its own words. */
-    private static final List<String> KAFKA = List.of("org.apache.kafka", "kafka", "state.change.logger");
+    /** Sluice reports what goes wrong with these in its own words. */
+    private static final List<String> LIBRARIES =
+            List.of("org.apache.kafka", "kafka", "state.change.logger", "io.javalin", "org.eclipse.jetty");
 
     private Logging() {}
 
@@ -23,7 +24,7 @@ final class Logging {
         set("showLogName", Boolean.toString(debug));
         set("log.dev.sluice", debug ? "debug" : "info");
         set("log.io.micrometer", debug ? "info" : "error");
-        KAFKA.forEach(logger -> set("log." + logger, debug ? "info" : "off"));
+        LIBRARIES.forEach(logger -> set("log." + logger, debug ? "info" : "off"));
     }
 
     /** A property given in JAVA_OPTS wins. */

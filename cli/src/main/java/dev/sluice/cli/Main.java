@@ -9,6 +9,7 @@ import dev.sluice.cli.dlq.DlqCommand;
 import dev.sluice.cli.doctor.DoctorCommand;
 import dev.sluice.cli.pause.PauseCommand;
 import dev.sluice.cli.publish.PublishCommand;
+import dev.sluice.cli.serve.ServeCommand;
 import dev.sluice.cli.shell.Commands;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.cli.status.StatusCommand;
@@ -44,6 +45,7 @@ import picocli.CommandLine.TypeConversionException;
             TaskCommand.class,
             PauseCommand.Pause.class,
             PauseCommand.Resume.class,
+            ServeCommand.class,
             DoctorCommand.class,
         })
 public final class Main implements Commands {

@@ -13,11 +13,19 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** Reads a whole task as {@code dlq export} writes it. A field that is null counts as absent, except the payload. */
-final class ExportedTask {
-    private ExportedTask() {}
+public final class ExportedTask {
+    private final String subject;
 
-    /** The name of {@code target}, if it has one, replaces the task's own type. */
-    static Task<byte[]> read(byte[] json, TaskType<byte[]> target) {
+    private ExportedTask(String subject) {
+        this.subject = subject;
+    }
+
+    /** The name of {@code target}, if it has one, replaces the task's own type. An error starts with {@code subject}. */
+    public static Task<byte[]> read(byte[] json, TaskType<byte[]> target, String subject) {
+        return new ExportedTask(subject).task(json, target);
+    }
+
+    private Task<byte[]> task(byte[] json, TaskType<byte[]> target) {
         String id = null;
         String type = null;
         byte[] key = null;
@@ -54,7 +62,7 @@ final class ExportedTask {
         return task;
     }
 
-    private static List<Header> headers(JsonParser in) {
+    private List<Header> headers(JsonParser in) {
         List<Header> headers = new ArrayList<>();
         if (in.isExpectedStartArrayToken()) {
             while (in.nextToken() == JsonToken.START_OBJECT) {
@@ -67,7 +75,7 @@ final class ExportedTask {
         return headers;
     }
 
-    private static Header header(JsonParser in) {
+    private Header header(JsonParser in) {
         String name = null;
         byte[] value = null;
         while (in.nextToken() == JsonToken.PROPERTY_NAME) {
@@ -86,7 +94,7 @@ final class ExportedTask {
         return new RecordHeader(name, value);
     }
 
-    private static byte[] bytes(JsonParser in) {
+    private byte[] bytes(JsonParser in) {
         String text = text(in);
         try {
             return in.currentName().endsWith("Base64") ? Base64.getDecoder().decode(text) : text.getBytes(UTF_8);
@@ -95,14 +103,14 @@ final class ExportedTask {
         }
     }
 
-    private static String text(JsonParser in) {
+    private String text(JsonParser in) {
         if (!in.currentToken().isScalarValue()) {
             throw broken("needs a string in \"" + in.currentName() + "\"");
         }
         return in.getString();
     }
 
-    private static IllegalArgumentException broken(String problem) {
-        return new IllegalArgumentException("an object with \"sluice\":1 is an exported task, and " + problem);
+    private IllegalArgumentException broken(String problem) {
+        return new IllegalArgumentException(subject + " " + problem);
     }
 }

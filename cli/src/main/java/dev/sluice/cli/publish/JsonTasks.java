@@ -12,7 +12,6 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.exc.JacksonIOException;
-import tools.jackson.core.exc.StreamConstraintsException;
 
 /**
  * One task for each JSON value. Input that is one array and nothing else is a list of tasks. An array that other
@@ -112,7 +111,8 @@ final class JsonTasks implements TaskReader {
         if (!value.exported()) {
             return withKey(type.task(value.bytes()), value);
         }
-        Task<byte[]> task = ExportedTask.read(value.bytes(), type);
+        Task<byte[]> task =
+                ExportedTask.read(value.bytes(), type, "an object with \"sluice\":1 is an exported task, and");
         if (keyField == null) {
             return task;
         }
@@ -143,20 +143,10 @@ final class JsonTasks implements TaskReader {
                 + "; with --key-field, each task must be an object with a string, a number or a boolean there");
     }
 
-    /** Jackson's words, less those about its own classes and settings. */
     private String explain(JacksonException error) {
-        String message = String.valueOf(error.getOriginalMessage())
-                .replaceAll(", from `[^`]*`", "")
-                .replaceAll(
-                        "(?s) ?\\((?:start marker at|for \\w+ starting at|not recognized as|consider enabling).*", "")
-                .replaceAll("(?s): enable `.*", "");
-        if (error instanceof StreamConstraintsException) {
-            return "it is past a limit: " + message;
-        }
-        if (message.contains("UTF-8")) {
-            return "it is not UTF-8 text (" + message + "); save the input as UTF-8";
-        }
-        return "broken JSON: " + Text.cap(message, 300)
-                + (parser.streamReadContext().inRoot() ? "; for plain text, use --lines" : "");
+        String problem = JsonValue.explain(error);
+        boolean mayBeText = problem.startsWith(JsonValue.BROKEN)
+                && parser.streamReadContext().inRoot();
+        return problem + (mayBeText ? "; for plain text, use --lines" : "");
     }
 }

@@ -1,7 +1,9 @@
 package dev.sluice.cli.publish;
 
+import dev.sluice.common.text.Text;
 import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -9,6 +11,7 @@ import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 
 /**
@@ -19,7 +22,7 @@ import tools.jackson.core.json.JsonFactory;
  * @param exported whether it is a whole task rather than a payload
  */
 @SuppressWarnings("ArrayRecordComponent")
-record JsonValue(
+public record JsonValue(
         byte[] bytes,
         @Nullable JsonToken keyToken,
         @Nullable String key,
@@ -27,7 +30,9 @@ record JsonValue(
     /** A worker's parser goes this deep. */
     static final int MAX_DEPTH = 500;
 
-    static final JsonFactory JSON = JsonFactory.builder()
+    static final String BROKEN = "broken JSON: ";
+
+    public static final JsonFactory JSON = JsonFactory.builder()
             .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(2 * MAX_DEPTH)
@@ -35,14 +40,14 @@ record JsonValue(
                     .build())
             .build();
 
-    static JsonParser parser(byte[] json) {
+    public static JsonParser parser(byte[] json) {
         JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json);
         parser.nextToken();
         return parser;
     }
 
     /** Reads from the parser's current token to the last token of that value. */
-    static JsonValue read(JsonParser in, @Nullable String keyField) {
+    public static JsonValue read(JsonParser in, @Nullable String keyField) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
         JsonToken keyToken = null;
         String key = null;
@@ -79,5 +84,21 @@ record JsonValue(
             }
         }
         return new JsonValue(bytes.toByteArray(), keyToken, key, exported);
+    }
+
+    /** Jackson's words, less those about its own classes and settings. */
+    public static String explain(JacksonException error) {
+        String message = String.valueOf(error.getOriginalMessage())
+                .replaceAll(", from `[^`]*`", "")
+                .replaceAll(
+                        "(?s) ?\\((?:start marker at|for \\w+ starting at|not recognized as|consider enabling).*", "")
+                .replaceAll("(?s): enable `.*", "");
+        if (error instanceof StreamConstraintsException) {
+            return "it is past a limit: " + message;
+        }
+        if (message.contains("UTF-8")) {
+            return "it is not UTF-8 text (" + message + "); save the input as UTF-8";
+        }
+        return BROKEN + Text.cap(message, 300);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.cli.Forked;
+import dev.sluice.cli.Http;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class DemoTest {
     @TempDir
@@ -27,6 +29,24 @@ class DemoTest {
                             "partitions are paused", "One worker: ", "Three workers: ", "dlq show", "is corrupt")
                     .contains("photo-7: attempt 4", "ok  2000 thumbnails")
                     .doesNotContain("\033", "\r");
+            assertThat(folder).isDirectoryNotContaining("glob:**/sluice-demo-*");
+        }
+    }
+
+    @Test
+    void keepsItsQueuesBusyForTheDashboardUntilStopped() throws IOException, InterruptedException {
+        try (Forked demo = Forked.start(folder, "demo", "--serve")) {
+            await().atMost(Duration.ofMinutes(2)).until(() -> demo.output().contains("Ctrl-C ends it"));
+            Http api = new Http(demo.output().replaceAll("(?s).*Open (\\S+).*", "$1"));
+
+            await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> {
+                JsonNode mail = api.get("/api/queues/mail").json();
+                assertThat(mail.get("dead").asInt()).isPositive();
+                assertThat(mail.get("running").asInt()).isPositive();
+            });
+
+            demo.process().destroy();
+            demo.assertExits(0);
             assertThat(folder).isDirectoryNotContaining("glob:**/sluice-demo-*");
         }
     }

@@ -1,0 +1,160 @@
+package dev.sluice.cli.serve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.cli.publish.JsonValue;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.text.Durations;
+import dev.sluice.common.text.Text;
+import io.javalin.http.Context;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+
+/** One request to the API, on the thread that serves it. Its body counts against the server's memory until it closes. */
+final class Call implements AutoCloseable {
+    static final int MAX_BODY_MIB = 16;
+
+    private static final int CHUNK_KIB = 16;
+    private static final Duration BODY_TIME = Duration.ofMinutes(1);
+
+    private final Context http;
+    private final Limit bodyKib;
+    private final List<Limit.Permit> memory = new ArrayList<>();
+    private final List<Limit.Permit> permits = new ArrayList<>();
+    private CompletableFuture<?> answered = CompletableFuture.completedFuture(true);
+
+    Call(Context http, Limit bodyKib) {
+        this.http = http;
+        this.bodyKib = bodyKib;
+    }
+
+    Context http() {
+        return http;
+    }
+
+    Fleet fleet() {
+        return fleetOf(path("queue"));
+    }
+
+    Fleet fleetOf(String queue) {
+        String group = query("group");
+        return group == null ? Fleet.of(queue) : new Fleet(queue, group);
+    }
+
+    String path(String name) {
+        return http.pathParam(name);
+    }
+
+    @Nullable
+    String query(String name) {
+        return http.queryParam(name);
+    }
+
+    int number(String name, int otherwise, int least, int most) {
+        String text = query(name);
+        if (text == null) {
+            return otherwise;
+        }
+        int value = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(
+                    name + " must be from " + least + " to " + most + ", but was " + Text.quote(text));
+        }
+        return value;
+    }
+
+    /** Reads the body's one JSON value. The reader starts before its first token, and finds none if it is empty. */
+    <T> T json(Function<JsonParser, T> reader) {
+        try (JsonParser parser = JsonValue.JSON.createParser(ObjectReadContext.empty(), body())) {
+            try {
+                T value = reader.apply(parser);
+                if (parser.nextToken() != null) {
+                    throw new IllegalArgumentException("more follows the first JSON value; put several in an array");
+                }
+                return value;
+            } catch (JacksonException e) {
+                throw new Refusal(400, place(parser) + JsonValue.explain(e));
+            } catch (IllegalArgumentException e) {
+                throw new Refusal(400, place(parser) + e.getMessage());
+            }
+        } catch (JacksonException e) {
+            throw new Refusal(400, "line 1, column 1: " + JsonValue.explain(e));
+        }
+    }
+
+    void requireNoBody() {
+        if (!new String(body(), UTF_8).strip().matches("|\\{\\s*}")) {
+            throw new IllegalArgumentException("this takes no body; put its parameters in the query");
+        }
+    }
+
+    /** Keeps a permit until the request is answered, however that comes about. */
+    void hold(Limit.Permit permit) {
+        permits.add(permit);
+    }
+
+    /** The request stays open, holding no thread, until {@code answered} has replied. */
+    void replyLater(CompletableFuture<?> answered) {
+        this.answered = answered;
+        http.future(() -> answered);
+    }
+
+    void reply(Object body) {
+        reply(200, body);
+    }
+
+    void reply(int status, Object body) {
+        Replies.send(http, status, body);
+    }
+
+    @Override
+    public void close() {
+        memory.forEach(Limit.Permit::close);
+        var unused = answered.whenComplete((result, error) -> permits.forEach(Limit.Permit::close));
+    }
+
+    /** Memory is taken as bytes arrive, so a client that promises much and sends little holds none. */
+    private byte[] body() {
+        checkSize(http.req().getContentLengthLong());
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        try {
+            InputStream in = http.req().getInputStream();
+            byte[] chunk = new byte[CHUNK_KIB << 10];
+            long deadline = System.nanoTime() + BODY_TIME.toNanos();
+            for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
+                checkSize(body.size() + length);
+                if (System.nanoTime() - deadline > 0) {
+                    throw new Refusal(408, "the body took over " + Durations.format(BODY_TIME) + " to arrive");
+                }
+                if (body.size() + length > memory.size() * chunk.length) {
+                    memory.add(bodyKib.take(CHUNK_KIB));
+                }
+                body.write(chunk, 0, length);
+            }
+        } catch (IOException e) {
+            throw new Refusal(400, "the request's body was cut short, or came too slowly");
+        }
+        return body.toByteArray();
+    }
+
+    private static void checkSize(long bytes) {
+        if (bytes > MAX_BODY_MIB << 20) {
+            throw new Refusal(413, "the body is larger than " + MAX_BODY_MIB + " MiB; send it as several requests");
+        }
+    }
+
+    private static String place(JsonParser parser) {
+        var at = parser.currentLocation();
+        return "line " + at.getLineNr() + ", column " + at.getColumnNr() + ": ";
+    }
+}

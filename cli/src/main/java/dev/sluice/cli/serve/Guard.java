@@ -1,0 +1,74 @@
+package dev.sluice.cli.serve;
+
+import io.javalin.http.Context;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/**
+ * Decides who may ask. There is no cookie, so a browser holds no credential that another site could borrow. What is
+ * left to borrow is its place on this machine, and the checks of host and site deny that.
+ */
+final class Guard {
+    private static final Pattern LOOPBACK_HOST =
+            Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)])(:\\d{1,5})?");
+    private static final String BEARER = "Bearer ";
+    private static final Map<String, String> HEADERS = Map.of(
+            "Content-Security-Policy",
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+                    + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+                    + " require-trusted-types-for 'script'",
+            "X-Content-Type-Options",
+            "nosniff",
+            "X-Frame-Options",
+            "DENY",
+            "Cross-Origin-Resource-Policy",
+            "same-origin",
+            "Referrer-Policy",
+            "same-origin",
+            "Cache-Control",
+            "no-store");
+
+    private final Access access;
+
+    Guard(Access access) {
+        this.access = access;
+    }
+
+    /** For every request. Another site can point its own name at this machine, but cannot learn a token that way. */
+    void checkHost(Context request) {
+        HEADERS.forEach(request::header);
+        if (!access.needsToken() && !LOOPBACK_HOST.matcher(host(request)).matches()) {
+            throw new Refusal(
+                    403, "this server answers only to localhost and 127.0.0.1; to use another name, give it a token");
+        }
+    }
+
+    /** For every request that reads or changes data. */
+    void checkCaller(Context request) {
+        if (isFromAnotherSite(request)) {
+            throw new Refusal(403, "pages of other sites may not use this API");
+        }
+        String offered = Objects.requireNonNullElse(request.header("Authorization"), "");
+        if (access.needsToken()
+                && !(offered.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                        && access.accepts(offered.substring(BEARER.length())))) {
+            request.header("WWW-Authenticate", "Bearer");
+            throw new Refusal(401, "send the server's token as \"Authorization: Bearer TOKEN\"");
+        }
+    }
+
+    /** Browsers send the first header to loopback and HTTPS, and the second with anything that acts or can be read. */
+    private static boolean isFromAnotherSite(Context request) {
+        String site = request.header("Sec-Fetch-Site");
+        if (site != null) {
+            return !site.equals("same-origin") && !site.equals("none");
+        }
+        String origin = request.header("Origin");
+        return origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host(request));
+    }
+
+    private static String host(Context request) {
+        return Objects.requireNonNullElse(request.header("Host"), "");
+    }
+}

@@ -1,0 +1,91 @@
+package dev.sluice.cli.serve;
+
+import dev.sluice.admin.FleetStatus;
+import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.cli.doctor.FindingRow;
+import dev.sluice.cli.status.StatusRows;
+import dev.sluice.common.Fleet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** The state of queues, and pausing them. */
+final class QueueApi {
+    private static final String QUEUE = "/api/queues/{queue}";
+    private static final List<String> FLEET = List.of("group");
+    private static final List<String> TYPE = List.of("group", "type");
+    private static final int MAX_READS = 32;
+
+    private final SluiceAdmin admin;
+    private final Monitor monitor;
+    private final Limit reads = new Limit(MAX_READS, "readings of a queue");
+
+    QueueApi(SluiceAdmin admin, Monitor monitor) {
+        this.admin = admin;
+        this.monitor = monitor;
+    }
+
+    void addTo(Routes routes) {
+        routes.get("/api/queues", List.of(), this::list);
+        routes.get("/api/history", List.of("queue", "group"), this::history);
+        routes.get(QUEUE, FLEET, reads.around(this::status));
+        routes.get(QUEUE + "/backlog", FLEET, reads.around(this::backlog));
+        routes.get(QUEUE + "/doctor", FLEET, reads.around(this::doctor));
+        routes.post(QUEUE + "/pause", TYPE, call -> call.reply(admin.pause(call.fleet(), typeOf(call))));
+        routes.post(QUEUE + "/resume", TYPE, call -> call.reply(admin.resume(call.fleet(), typeOf(call))));
+    }
+
+    private void list(Call call) throws InterruptedException, ExecutionException {
+        Monitor.Round round = monitor.latest();
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        row.put("ageSeconds", Duration.between(round.at(), Instant.now()).toSeconds());
+        row.put("problem", round.problem());
+        row.put(
+                "queues",
+                round.statuses().stream()
+                        .map(status -> StatusRows.brief(status, monitor.trends()))
+                        .toList());
+        row.put(
+                "unreadable",
+                round.unreadable().entrySet().stream()
+                        .map(e -> Map.of(
+                                "queue", e.getKey().queue(), "group", e.getKey().group(), "error", e.getValue()))
+                        .toList());
+        call.reply(row);
+    }
+
+    private void history(Call call) {
+        String queue = call.query("queue");
+        Fleet fleet = queue == null ? null : call.fleetOf(queue);
+        call.reply(Map.of("points", monitor.history().of(fleet)));
+    }
+
+    private void status(Call call) {
+        call.reply(StatusRows.whole(admin.status(call.fleet()), monitor.trends()));
+    }
+
+    /** Read afresh, so that an autoscaler gets an error in an outage and never an old number. */
+    private void backlog(Call call) {
+        FleetStatus status = admin.status(call.fleet());
+        Map<String, @Nullable Object> row = StatusRows.brief(status, null);
+        row.remove("workerLoads");
+        row.put("maxWorkers", status.partitions().size());
+        call.reply(row);
+    }
+
+    private void doctor(Call call) {
+        call.reply(Map.of(
+                "findings",
+                admin.diagnose(call.fleet()).stream().map(FindingRow::of).toList()));
+    }
+
+    /** A type that was put in the body must not be taken for the whole queue. */
+    private static @Nullable String typeOf(Call call) {
+        call.requireNoBody();
+        return call.query("type");
+    }
+}

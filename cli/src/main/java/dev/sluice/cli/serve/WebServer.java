@@ -1,0 +1,116 @@
+package dev.sluice.cli.serve;
+
+import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.producer.Publisher;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.HttpResponseException;
+import io.javalin.util.JavalinException;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** The dashboard and the HTTP API, over one cluster. */
+public final class WebServer implements AutoCloseable {
+    private static final int MAX_CONNECTIONS = 4096;
+    private static final int DRAIN_MILLIS = 5_000;
+
+    private final Access access;
+    private final SluiceAdmin admin;
+    private final Publisher publisher;
+    private final Monitor monitor;
+    private final Selections selections = new Selections();
+    private final QueuedThreadPool threads = new QueuedThreadPool(2 * Routes.MAX_REQUESTS, 4);
+    private final Javalin javalin;
+    private List<Routes.Route> operations = List.of();
+
+    private WebServer(Access access, SluiceAdmin admin, Publisher publisher) {
+        this.access = access;
+        this.admin = admin;
+        this.publisher = publisher;
+        monitor = new Monitor(admin);
+        javalin = Javalin.create(config -> {
+            configure(config);
+            operations = route(config);
+        });
+    }
+
+    /** Fails within seconds if Kafka is out of reach or the port is taken. */
+    public static WebServer start(KafkaConnection kafka, Access access) {
+        SluiceAdmin admin = SluiceAdmin.connect(kafka);
+        WebServer server;
+        try {
+            server = new WebServer(access, admin, Publisher.connect(kafka));
+        } catch (RuntimeException e) {
+            admin.close();
+            throw e;
+        }
+        try {
+            server.javalin.start(access.address(), access.port());
+        } catch (JavalinException e) {
+            server.close();
+            throw new SluiceException(
+                    "cannot listen on " + access.address() + ":" + access.port() + ": " + KafkaErrors.describe(e)
+                            + "; choose another --port",
+                    e);
+        }
+        server.monitor.start();
+        return server;
+    }
+
+    public String url() {
+        return access.url(javalin.port());
+    }
+
+    List<Routes.Route> operations() {
+        return operations;
+    }
+
+    /** Gives requests a few seconds to finish, and stops each redrive or discard after its current batch. */
+    @Override
+    public void close() {
+        try (admin;
+                publisher;
+                monitor;
+                selections) {
+            javalin.stop();
+        } catch (JavalinException e) {
+            // Some request outlasted the drain, and its connection is closed.
+        }
+    }
+
+    private void configure(JavalinConfig config) {
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.startup.startupWatcherEnabled = false;
+        config.http.prefer405over404 = true;
+        config.jetty.threadPool = threads;
+        config.jetty.modifyServletContextHandler(context -> context.setErrorHandler(Replies::failEarly));
+        config.jetty.modifyServer(server -> {
+            server.setErrorHandler(Replies::failEarly);
+            server.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS, server));
+            server.setHandler(new GracefulHandler());
+            server.setStopTimeout(DRAIN_MILLIS);
+        });
+    }
+
+    private List<Routes.Route> route(JavalinConfig config) {
+        Guard guard = new Guard(access);
+        config.routes.before(guard::checkHost);
+        config.routes.exception(Exception.class, Replies::fail);
+        config.routes.exception(HttpResponseException.class, Replies::fail);
+        config.routes.get("/health/live", request -> Replies.send(request, 200, Map.of("live", true)));
+        Assets.addTo(config.routes);
+
+        Routes routes = new Routes(config.routes, guard);
+        new QueueApi(admin, monitor).addTo(routes);
+        new TaskApi(admin, publisher, threads).addTo(routes);
+        new DeadLetterApi(admin, selections).addTo(routes);
+        return routes.all();
+    }
+}

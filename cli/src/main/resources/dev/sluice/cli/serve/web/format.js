@@ -1,0 +1,53 @@
+// Numbers, times and JSON as people read them.
+
+const UNITS = [["d", 86400], ["h", 3600], ["m", 60], ["s", 1]];
+const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
+const MAX_INDENTED = 200_000;
+
+export const NONE = "–";
+
+export const count = (n) => n.toLocaleString("en-US");
+export const plural = (n, thing) => `${count(n)} ${thing}${n === 1 ? "" : "s"}`;
+export const brief = (n) => n.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 });
+export const rate = (n) => (n === null ? NONE : n < 10 && n > 0 ? n.toFixed(1) : count(Math.round(n)));
+export const sum = (rows, field) => rows.reduce((total, row) => total + (row[field] ?? 0), 0);
+export const cut = (text, most) => (text.length > most ? text.slice(0, most) + "…" : text);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const clock = (millis) => new Date(millis).toLocaleTimeString("en-GB");
+
+export function duration(seconds) {
+  if (seconds === null) return NONE;
+  const first = UNITS.findIndex(([, size]) => seconds >= size);
+  if (first < 0) return "<1s";
+  const [[unit, size], next] = UNITS.slice(first);
+  const rest = next ? Math.floor((seconds % size) / next[1]) : 0;
+  return Math.floor(seconds / size) + unit + (rest ? ` ${rest}${next[0]}` : "");
+}
+
+export function ago(time) {
+  const seconds = (Date.now() - Date.parse(time)) / 1000;
+  return seconds < 2 ? "just now" : duration(seconds) + " ago";
+}
+
+/** "0–3, 7" from [0, 1, 2, 3, 7]. */
+export function ranges(numbers) {
+  const runs = [];
+  for (const n of numbers) {
+    if (runs.at(-1)?.[1] === n - 1) runs.at(-1)[1] = n;
+    else runs.push([n, n]);
+  }
+  return runs.map(([from, to]) => (from === to ? from : `${from}–${to}`)).join(", ");
+}
+
+/** Indents JSON token by token, since parsing it would round its numbers. */
+export function indented(json) {
+  if (json.length > MAX_INDENTED) return json;
+  let depth = 0;
+  const line = () => "\n" + "  ".repeat(Math.min(depth, 30));
+  const layOut = (token) => {
+    if (token === "{" || token === "[") return token + (depth++, line());
+    if (token === "}" || token === "]") return (depth--, line()) + token;
+    return token === "," ? token + line() : token === ":" ? ": " : token;
+  };
+  return json.match(JSON_TOKEN).map(layOut).join("");
+}

@@ -1,0 +1,89 @@
+// The pages about every queue at once.
+
+import { get, link } from "./api.js";
+import { charts } from "./charts.js";
+import { h } from "./dom.js";
+import { duration, plural, rate, sum } from "./format.js";
+import {
+  card, drain, empty, fleetLink, fleetName, heading, noWorkers, number, states, table, totals, workerColumns,
+} from "./widgets.js";
+
+const dead = (fleet) =>
+  fleet.dead === 0 ? number(0) : h("a.bad.strong", { href: link(fleet, "/dead-letters") }, number(fleet.dead));
+
+const QUEUE_COLUMNS = [
+  ["Queue", (fleet) => h("span.spaced", fleetLink(fleet), states(fleet)), "main"],
+  ["Ready", (fleet) => number(fleet.ready), "num"],
+  ["Running", (fleet) => number(fleet.running), "num"],
+  ["Retrying", (fleet) => number(fleet.retrying, "warn"), "num"],
+  ["Delayed", (fleet) => number(fleet.delayed), "num"],
+  ["Dead", dead, "num"],
+  ["Oldest", (fleet) => duration(fleet.oldestReadyAgeSeconds), "num"],
+  ["Out/s", (fleet) => rate(fleet.outPerSecond), "num"],
+  ["Drains in", drain, "num"],
+  ["Workers", (fleet) => number(fleet.workers), "num"],
+];
+
+export function overviewPage({ cluster, draw }) {
+  let points = [];
+  return {
+    title: "Overview",
+    section: "",
+    async load() {
+      ({ points } = await get("history"));
+    },
+    view() {
+      const { queues, unreadable } = cluster();
+      return [
+        totals(queues, "#/dead-letters"),
+        charts(points, draw),
+        card("Queues", null, queues.length
+          ? table(QUEUE_COLUMNS, queues)
+          : empty("There is no queue yet", "Publish a task with ", h("code", "echo {} | sluice publish QUEUE"), ".")),
+        unreadable.length > 0 &&
+          card("Queues that cannot be read", null, table([["Queue", fleetName], ["Why", (row) => row.error, "main"]], unreadable)),
+      ];
+    },
+  };
+}
+
+export const workersPage = ({ cluster }) => ({
+  title: "Workers",
+  section: "workers",
+  view() {
+    const { queues } = cluster();
+    const workers = queues.flatMap((fleet) => fleet.workerLoads.map((worker) => ({ ...worker, fleet })));
+    const [worker, ...rest] = workerColumns;
+    const unserved = queues.filter((fleet) => fleet.workers === 0 && fleet.backlog + fleet.delayed > 0);
+    return [
+      heading([], "Workers"),
+      card(plural(workers.length, "worker"), h("span.faint", plural(sum(workers, "running"), "task"), " running"),
+        workers.length ? table([worker, ["Queue", (row) => fleetLink(row.fleet)], ...rest], workers) : noWorkers("QUEUE")),
+      unserved.length > 0 && card("Queues waiting for a worker", null, table([
+        ["Queue", (fleet) => fleetLink(fleet), "main"],
+        ["Backlog", (fleet) => number(fleet.backlog), "num"],
+        ["Delayed", (fleet) => number(fleet.delayed), "num"],
+        ["Oldest", (fleet) => duration(fleet.oldestReadyAgeSeconds), "num"],
+      ], unserved)),
+    ];
+  },
+});
+
+export const deadQueuesPage = ({ cluster }) => ({
+  title: "Dead letters",
+  section: "dead-letters",
+  view() {
+    const fleets = cluster().queues.filter((fleet) => fleet.dead > 0).sort((a, b) => b.dead - a.dead);
+    const total = sum(fleets, "dead");
+    return [
+      heading([], "Dead letters"),
+      card(plural(total, "dead letter"), null, total === 0
+        ? empty("Nothing is dead", "A task that cannot succeed will wait here until you redrive or discard it.")
+        : table([
+            ["Queue", (fleet) => h("span.spaced", fleetLink(fleet, "/dead-letters"), states(fleet)), "main"],
+            ["Share", (fleet) => h("progress.bad", { max: total, value: fleet.dead, "aria-label": "Share" }), "wide"],
+            ["Dead", dead, "num"],
+          ], fleets)),
+    ];
+  },
+});

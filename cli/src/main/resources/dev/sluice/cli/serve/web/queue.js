@@ -1,0 +1,100 @@
+// One fleet: its counts, workers and partitions, its pauses, and the doctor's findings.
+
+import { at, get, groupOf, link, post, queryOf } from "./api.js";
+import { charts } from "./charts.js";
+import { h, submitted } from "./dom.js";
+import { NONE, count, cut, duration, sentence } from "./format.js";
+import {
+  badge, card, drain, fleetName, heading, name, noWorkers, number, states, table, totals, workerColumns,
+} from "./widgets.js";
+
+const WHY_PAUSED = {
+  "pool-full": "The buffer is full of tasks that wait for a slot. This is ordinary backpressure.",
+  "keys-blocked": "The buffer is full of tasks that wait for their key, a retry or their type's limits.",
+  "rate-limited": "The buffer is full of tasks that wait for the fleet's rate limit.",
+  paused: "Someone paused the queue.",
+  "too-many-parked-keys": "As many keys are parked as the worker can remember.",
+  unconfirmed: "No recent commit proves that the worker still owns the partition.",
+  draining: "It is being handed over.",
+};
+const TONES = { ok: "good", warn: "warn", fail: "bad" };
+
+const paused = ({ paused: why }) =>
+  why === null ? h("span.faint", NONE)
+    : h("span.badge", { class: why !== "pool-full" && "warn", title: WHY_PAUSED[why] }, why.replaceAll("-", " "));
+
+const holding = (fleet) => ({ holding: task }) =>
+  task === null ? h("span.faint", NONE) : [
+    h("a", { href: link(fleet, "/task", { id: task.id }) }, name(task.id)),
+    h("span.faint", " ", cut([task.type, task.key, duration(task.ageSeconds) + " old"].filter(Boolean).join(" · "), 100)),
+  ];
+
+const partitionColumns = (fleet) => [
+  ["Partition", (p) => h("b", p.partition)],
+  ["Owner", (p) => (p.owner ? h("code", { title: p.owner }, p.owner.split("/").at(-1)) : name(null))],
+  ["Ready", (p) => number(p.ready), "num"],
+  ["Running", (p) => number(p.running), "num"],
+  ["Retrying", (p) => number(p.retrying, "warn"), "num"],
+  ["Oldest", (p) => duration(p.oldestReadyAgeSeconds), "num"],
+  ["Parked", (p) => number(p.parkedKeys, "warn"), "num"],
+  ["Paused", paused],
+  ["Commit", (p) => h("span", { title: "The log ends at " + count(p.end) }, count(p.committed)), "num"],
+  ["Held by", holding(fleet), "rest"],
+];
+
+const FINDING_COLUMNS = [
+  ["Result", (finding) => badge(finding.level, TONES[finding.level])],
+  ["Check", (finding) => sentence(finding.check)],
+  ["Finding", (finding) => [sentence(finding.message), finding.fix && h("div.faint", "Fix: ", finding.fix)], "rest"],
+];
+
+export function queuePage({ fleet, draw, attempt }) {
+  let status;
+  let points;
+  let findings = null;
+
+  const order = (verb, type) => attempt(async () => {
+    status.paused = await post(at(fleet, "/" + verb, { type }));
+  });
+  const examine = () => attempt(async () => {
+    ({ findings } = await get(at(fleet, "/doctor")));
+  });
+  const lookUp = ({ id }) => {
+    location.hash = link(fleet, "/task", { id });
+  };
+
+  const pausedTypes = () => card("Pause one task type", null, h("div.padded.stack",
+    h("form.inline", { onsubmit: submitted(({ type }) => order("pause", type)) },
+      h("input", { name: "type", placeholder: "Task type", "aria-label": "Task type", required: true }),
+      h("button", "Pause type")),
+    status.paused.types.map((type) => h("div.inline", name(type), badge("paused", "warn"),
+      h("button.small", { onclick: () => order("resume", type) }, "Resume type")))));
+
+  return {
+    title: fleet.queue,
+    section: "",
+    async load() {
+      const history = "history" + queryOf({ queue: fleet.queue, group: groupOf(fleet) });
+      [status, { points }] = await Promise.all([get(at(fleet)), get(history)]);
+    },
+    view: () => [
+      heading([h("a", { href: "#/" }, "Queues")], h("span.spaced", h("span", fleetName(status)), states(status)),
+        h("a.button", { href: link(fleet, "/dead-letters") }, "Dead letters"),
+        h("button", { onclick: examine }, "Check setup"),
+        status.paused.queue
+          ? h("button.primary", { onclick: () => order("resume") }, "Resume")
+          : h("button", { onclick: () => order("pause") }, "Pause")),
+      h("div.slot", findings && card("Setup", null, table(FINDING_COLUMNS, findings))),
+      totals([status], link(fleet, "/dead-letters")),
+      charts(points, draw),
+      card("Workers", status.backlog > 0 && status.secondsToDrain !== null && h("span.faint", "Drains in ", drain(status)),
+        status.workers ? table(workerColumns, status.workerLoads) : noWorkers(fleet.queue)),
+      card("Partitions", null, table(partitionColumns(fleet), status.partitions)),
+      h("div.pair",
+        card("Find or cancel a task", null, h("form.padded.inline", { onsubmit: submitted(lookUp) },
+          h("input", { name: "id", placeholder: "Task id", "aria-label": "Task id", required: true }),
+          h("button", "Find"))),
+        pausedTypes()),
+    ],
+  };
+}

@@ -1,0 +1,80 @@
+// Pieces that several pages share.
+
+import { groupOf, link } from "./api.js";
+import { h } from "./dom.js";
+import { NONE, ago, count, cut, duration, ranges, sum } from "./format.js";
+
+export const card = (title, tools, ...content) =>
+  h("section.card", h("div.card-head", h("h2", title), tools && h("div.tools", tools)), content);
+
+export const badge = (text, tone) => h("span.badge", { class: tone }, text);
+export const empty = (title, ...help) => h("div.empty", h("strong", title), h("p", help));
+export const time = (instant) => h("time", { datetime: instant, title: instant }, ago(instant));
+export const number = (n, tone) => h("span", { class: n === 0 ? "faint" : tone }, count(n));
+export const name = (text) => (text === null || text === undefined ? h("span.faint", NONE) : h("code", cut(text, 80)));
+export const reason = (label) => label && badge(label, ["failed", "timeout", "crashed"].includes(label) ? "bad" : "warn");
+export const fleetName = (fleet) => [fleet.queue, groupOf(fleet) && h("span.faint", " · ", fleet.group)];
+export const fleetLink = (fleet, rest) => h("a.strong", { href: link(fleet, rest) }, fleetName(fleet));
+export const facts = (pairs) => h("dl.facts", pairs.filter(Boolean).map(([term, value]) => [h("dt", term), h("dd", value)]));
+
+/** A page's title, under the links that lead to it. */
+export const heading = (trail, title, ...tools) =>
+  h("div.heading",
+    h("div", trail.length > 0 && h("nav.trail", { "aria-label": "Breadcrumb" }, trail), h("h1", title)),
+    h("div.tools", tools));
+
+/**
+ * Columns are [heading, cell, kind]. The kind is "num", "main" (takes the spare width, and on a phone a line of its
+ * own) or "tick". On a phone each row becomes a small card, with the headings as labels.
+ */
+export function table(columns, rows, attributesOf = () => ({})) {
+  const cell = (row) => ([title, show, kind]) =>
+    h("td", { class: kind, "data-label": typeof title === "string" && title }, show(row));
+  return h("div.scroll", h("table",
+    h("thead", h("tr", columns.map(([title, , kind]) => h("th", { class: kind, scope: "col" }, title)))),
+    h("tbody", rows.map((row) => h("tr", attributesOf(row), columns.map(cell(row)))))));
+}
+
+/** The five places that a task can be in, summed over fleets. */
+export function totals(fleets, deadLink) {
+  const tile = (label, value, tone, href) =>
+    h(href ? "a.tile" : "div.tile", { href, class: tone }, h("span.label", label), h("span.value", value));
+  const counted = (label, field, tone, href) =>
+    tile(label, count(sum(fleets, field)), sum(fleets, field) > 0 && tone, href);
+  const ages = fleets.map((fleet) => fleet.oldestReadyAgeSeconds).filter((age) => age !== null);
+  return h("div.tiles",
+    counted("Ready", "ready"),
+    counted("Running", "running", "good"),
+    counted("Retrying", "retrying", "warn"),
+    counted("Delayed", "delayed"),
+    counted("Dead", "dead", "bad", deadLink),
+    tile("Oldest ready", duration(ages.length ? Math.max(...ages) : null)));
+}
+
+export const states = (fleet) => [
+  fleet.paused.queue && badge("paused", "warn"),
+  fleet.paused.types.length > 0 && badge(cut(fleet.paused.types.join(", "), 30) + " paused", "warn"),
+  fleet.workers === 0 && badge("no workers", fleet.backlog + fleet.delayed > 0 && "bad"),
+];
+
+export const drain = (fleet) =>
+  fleet.backlog === 0 ? h("span.faint", "empty")
+    : fleet.secondsToDrain === null ? h("span.faint", NONE)
+    : duration(fleet.secondsToDrain);
+
+const load = ({ running, concurrency }) =>
+  concurrency === null
+    ? h("span.faint", NONE)
+    : h("span.load",
+        h("progress", { max: concurrency, value: running, "aria-label": "Load" }),
+        `${count(Math.min(running, concurrency))} of ${count(concurrency)}`);
+
+export const workerColumns = [
+  ["Worker", (worker) => h("code", worker.name), "main"],
+  ["Running", load, "wide"],
+  ["Backlog", (worker) => number(worker.backlog), "num"],
+  ["Partitions", (worker) => (worker.partitions.length ? ranges(worker.partitions) : badge("idle: it has none", "warn"))],
+];
+
+export const noWorkers = (queue) =>
+  empty("No worker is running", "Start one with ", h("code", `sluice work ${queue} --exec CMD`), ".");

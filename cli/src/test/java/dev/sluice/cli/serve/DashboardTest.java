@@ -1,0 +1,151 @@
+package dev.sluice.cli.serve;
+
+import static dev.sluice.cli.serve.Served.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.openqa.selenium.Keys.ENTER;
+
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.testkit.KafkaExtension;
+import java.io.IOException;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(KafkaExtension.class)
+class DashboardTest {
+    private static final String MARKUP = "<img src=x onerror=document.title='run'><b>\033[31m";
+
+    @AutoClose
+    private static Browser browser;
+
+    @AutoClose
+    private static Served server;
+
+    private static KafkaConnection kafka;
+
+    @BeforeAll
+    static void start(KafkaConnection connection) throws IOException {
+        browser = Browser.start();
+        kafka = connection;
+        server = Served.start(kafka, Map.of("SLUICE_TOKEN", Served.TOKEN));
+        browser.open(server.http().url());
+        browser.type("token", "not-the-right-token", ENTER);
+        browser.sees("That token was refused");
+        browser.type("token", Served.TOKEN, ENTER);
+        browser.sees("Oldest ready");
+    }
+
+    @BeforeEach
+    void useADesktop() {
+        browser.useWidth(1280);
+    }
+
+    @Test
+    void fortyThousandDeadLettersAreExplainedAndResolvedWhileEveryWorkerIsDown() {
+        try (Night night = new Night(kafka, 40_000)) {
+            browser.click("Overview");
+            browser.clickAt("//tr[contains(., '" + night.fleet.queue() + "')]//a[.='40,000']");
+            browser.sees("40,000 dead letters", "timed out", "36,000", "no mailbox", "3,000", "template", "1,000");
+
+            browser.click("timed out", "Redrive");
+            browser.sees("Redrive 36,000 dead letters?");
+            assertThat(night.admin.status(night.fleet).backlog()).isZero();
+            confirm("Redrive 36,000 dead letters", "Redrove 36,000 dead letters");
+            browser.sees("4,000 dead letters", "2 kinds of error");
+
+            browser.type("search", "TEMPLATE", ENTER);
+            browser.sees("1,000 matching dead letters");
+            browser.click("Redrive matching");
+            confirm("Redrive 1,000 dead letters", "Redrove 1,000 dead letters");
+
+            browser.click("Clear filters");
+            browser.click("Discard all");
+            confirm("Discard 3,000 dead letters", "Discarded 3,000 dead letters");
+            browser.sees("Nothing is dead");
+
+            browser.click(night.fleet.queue());
+            browser.sees("Ready", "37,000", "No worker is running");
+            night.recover();
+            night.assertTotalsAddUp();
+            browser.sees("Ready\n0\nRunning\n0\nRetrying\n0\nDelayed\n0\nDead\n0");
+        }
+    }
+
+    @Test
+    void filtersAndTicksOutliveRefreshesAndAPayloadIsCorrected() {
+        try (Night night = new Night(kafka, 4)) {
+            open(night, "/dead-letters");
+            browser.type("search", "no mailbox", ENTER);
+            browser.sees("3 matching dead letters");
+            browser.clickAt("//tr[contains(., 'mail-1')]//input");
+
+            night.kill(Stream.of(night.task(40, "user40@example.com")));
+            browser.sees("4 matching dead letters", "1 selected");
+            browser.reload();
+            browser.sees("4 matching dead letters", "1 selected");
+            browser.click("Redrive selected");
+            confirm("Redrive 1 dead letter", "Redrove 1 dead letter");
+
+            browser.click("mail-2");
+            browser.click("Correct payload");
+            browser.type("payload", "{\"order\": 2, \"to\": \"zoë@example.com\"}");
+            confirm("Redrive 1 dead letter", "Redrove 1 dead letter");
+
+            night.recover();
+            assertThat(night.sent)
+                    .containsExactlyInAnyOrder(
+                            new Night.Mail(1, "user1@example.com"), new Night.Mail(2, "zoë@example.com"));
+        }
+    }
+
+    @Test
+    void markupStaysTextAndEveryPageFitsANarrowScreen() {
+        try (Night night = new Night(kafka, 0)) {
+            String wide = MARKUP + "w".repeat(150);
+            night.kill(Stream.of(
+                    night.task(0, wide).id("<i>" + "w".repeat(150)).key(wide).header(wide, wide)));
+            browser.useWidth(500);
+
+            open(night, "");
+            browser.click("Pause");
+            eventually().until(() -> night.admin.status(night.fleet).paused().queue());
+            browser.click("Resume");
+            eventually().until(() -> !night.admin.status(night.fleet).paused().queue());
+            browser.type("type", "<b>type", ENTER);
+            browser.click("Check setup");
+            assertShows("Paused task types: <b>type");
+
+            open(night, "/dead-letters");
+            assertShows("no mailbox for <img src=x onerror=document.title='run'><b>\\u001b[31m");
+            browser.clickAt("//td/a[starts-with(., '<i>')]");
+            assertShows("Headers", "<img src=x");
+            browser.click("Discard");
+            assertShows("Discard 1 dead letter?", "<img src=x");
+            browser.click("Cancel");
+            browser.click("Overview");
+            assertShows("<b>type paused");
+        }
+    }
+
+    private static void open(Night night, String page) {
+        browser.open(server.http().url() + "/#/queues/" + night.fleet.queue() + page);
+    }
+
+    private static void confirm(String button, String outcome) {
+        browser.click(button);
+        browser.sees(outcome);
+        browser.click("Close");
+    }
+
+    private static void assertShows(String... texts) {
+        browser.sees(texts);
+        assertThat(browser.run("return document.querySelectorAll('main img, dialog img, i').length"))
+                .isEqualTo(0L);
+        assertThat(browser.run("return document.documentElement.scrollWidth <= innerWidth"))
+                .isEqualTo(true);
+    }
+}
