@@ -42,8 +42,7 @@ public abstract sealed class PauseCommand implements Runnable {
         this.pause = pause;
     }
 
-    /** One sentence on what is paused. */
-    public static String describe(Fleet fleet, Pauses paused) {
+    private static String describe(Fleet fleet, Pauses paused) {
         String name = "queue " + fleet.queue() + (fleet.isDefault() ? "" : " (group " + fleet.group() + ")");
         String types = paused.types().stream().map(Text::quote).collect(Collectors.joining(", "));
         return name
