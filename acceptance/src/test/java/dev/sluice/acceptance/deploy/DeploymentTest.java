@@ -10,6 +10,7 @@ import dev.sluice.common.TaskType;
 import dev.sluice.producer.Publisher;
 import dev.sluice.testkit.KafkaExtension;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,11 +27,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Runs the commands of the Compose file and the manifests from the release archive, on loopback. */
 @ExtendWith(KafkaExtension.class)
 class DeploymentTest {
     private static final String QUEUE = "example";
+    private static final String TOKEN = "a-token-for-this-test";
     private static final Pattern METRIC = Pattern.compile("\\b(sluice|jvm|process)_\\w+");
 
     private static Release release;
@@ -70,11 +73,8 @@ class DeploymentTest {
         try (Server pod = start(container.required("args"), Map.of());
                 Server replica = startService("worker", Map.of());
                 Prometheus prometheus = Prometheus.scraping(List.of(pod.address(), replica.address()), folder)) {
-            publish(20);
-            for (JsonNode probe : container.findValues("httpGet")) {
-                await().atMost(PATIENCE)
-                        .until(() -> pod.get(probe.required("path").asString()).statusCode() == 200);
-            }
+            publish(QUEUE, 20);
+            awaitProbes(container, pod);
 
             awaitSeries(prometheus, "count(sluice_partitions == 1) == 2");
             awaitSeries(prometheus, "sum(sluice_tasks_total{outcome='succeeded'}) >= 20");
@@ -90,6 +90,37 @@ class DeploymentTest {
             assertThat(pod.process().terminate()).as(pod.process()::output).isZero();
             awaitSeries(prometheus, "ALERTS{alertname='SluiceWorkerDown', instance='" + pod.address() + "'}");
         }
+    }
+
+    @Test
+    void theDashboardGivesKedaTheBacklogWithNoWorkerUp() throws Exception {
+        JsonNode trigger = DeployFiles.yaml("kubernetes/keda/scaling.yaml").requiredAt("/spec/triggers/0/metadata");
+        String path = URI.create(trigger.required("url").asString()).getPath().replace(QUEUE, "unserved");
+        JsonNode container = DeployFiles.container("dashboard");
+        Map<String, String> environment =
+                Map.of(container.requiredAt("/env/0/name").asString(), TOKEN);
+        try (Server pod = start(container.required("args"), environment);
+                Server service = startService("dashboard", environment)) {
+            publish("unserved", 3);
+            awaitProbes(container, pod);
+
+            for (Server dashboard : List.of(pod, service)) {
+                assertThat(dashboard.get(path).statusCode()).isEqualTo(401);
+                String body =
+                        dashboard.get(path, "Authorization", "Bearer " + TOKEN).body();
+                JsonNode backlog = JsonMapper.shared()
+                        .readTree(body)
+                        .required(trigger.required("valueLocation").asString());
+                assertThat(backlog.intValue()).isEqualTo(3);
+            }
+        }
+    }
+
+    private static void awaitProbes(JsonNode container, Server pod) {
+        assertThat(container.findValuesAsString("path"))
+                .isNotEmpty()
+                .allSatisfy(path ->
+                        await(path).atMost(PATIENCE).until(() -> pod.get(path).statusCode() == 200));
     }
 
     private static List<String> metricsInUse() {
@@ -109,11 +140,11 @@ class DeploymentTest {
                 .until(() -> !prometheus.query(query).isEmpty());
     }
 
-    private static void publish(int tasks) {
+    private static void publish(String queue, int tasks) {
         try (Publisher publisher = Publisher.connect(kafka)) {
             for (int i = 0; i < tasks; i++) {
                 publisher
-                        .publish(TaskType.json(QUEUE, null, Integer.class).task(i))
+                        .publish(TaskType.json(queue, null, Integer.class).task(i))
                         .join();
             }
         }
