@@ -50,6 +50,7 @@ final class ChaosRun implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     private final AtomicInteger wavesLeft = new AtomicInteger();
+    private volatile long lastWaveEnded;
 
     ChaosRun(int tasks, int faults, long seed, Path directory) {
         this.tasks = tasks;
@@ -114,7 +115,9 @@ final class ChaosRun implements AutoCloseable {
         var random = new SplittableRandom(seed);
         double due = chronicle.now();
         for (int number = 0; number < tasks; number++) {
-            due += (wavesLeft.get() + 1) * WAVE_MICROS / (tasks - number);
+            // A wave that drags on, as on a busy machine, must not use up the tasks of the others.
+            double wave = Math.max(WAVE_MICROS, chronicle.now() - (double) lastWaveEnded);
+            due += (wavesLeft.get() + 1) * wave / (tasks - number);
             while (wavesLeft.get() > 0 && chronicle.now() < due) {
                 Thread.sleep(10);
             }
@@ -139,6 +142,7 @@ final class ChaosRun implements AutoCloseable {
             Thread.sleep(1_000);
             say("wave %d of %d: %s".formatted(waves.size() - wavesLeft.get() + 1, waves.size(), wave));
             together(wave.stream().<Callable<Object>>map(fault -> () -> inflict(fault)));
+            lastWaveEnded = chronicle.now();
             wavesLeft.decrementAndGet();
         }
     }
