@@ -61,7 +61,7 @@ class DyingWorkersTest {
 
     @Test
     @Execution(CONCURRENT)
-    void unrelatedKillsDeadLetterNothingAndFullConcurrencyReturns() {
+    void unrelatedKillsDeadLetterNothingAndFullConcurrencyReturns() throws Exception {
         int sent = 0;
         for (int kills = 0; kills < 6; kills++) {
             WorkerProcess victim = workers.start(successor);
@@ -79,7 +79,10 @@ class DyingWorkersTest {
 
         List<Integer> together = range(sent, sent + CONCURRENCY);
         eventually().untilAsserted(() -> assertThat(last.started()).containsAll(together));
-        assertThat(workers.succeeded()).isEqualTo(range(0, sent));
+        workers.openGate();
+        workers.awaitEmpty();
+
+        assertThat(workers.succeeded()).isEqualTo(range(0, sent + CONCURRENCY));
         assertThat(queue.deadLetters()).isEmpty();
     }
 
