@@ -4,12 +4,14 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskType;
+import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.run.Binding;
 import dev.sluice.consumer.run.Policy;
 import dev.sluice.consumer.wiring.RunningWorker;
 import dev.sluice.consumer.wiring.WorkerPlan;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.lang.reflect.InvocationTargetException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,7 +52,8 @@ public interface Worker extends AutoCloseable {
         private final List<Registration> registrations = new ArrayList<>();
         private final TypeOptions everyType = new TypeOptions();
         private final Map<String, QueueOptions> queueOptions = new HashMap<>();
-        private int concurrency = 64;
+        private final Isolation isolation = new Isolation();
+        private @Nullable Integer concurrency;
         private Duration drainTimeout = Duration.ofSeconds(30);
         private boolean shutdownHook = true;
         private @Nullable Limits buffer;
@@ -168,46 +171,92 @@ public interface Worker extends AutoCloseable {
             return register(new Binding.Batched<>(type, handler, size, Checks.delay("linger", linger)), options);
         }
 
+        /**
+         * Registers this class's handlers, and runs them in warm child JVMs with a heap limit such as {@code "256m"}.
+         * A timeout then always ends an attempt, and running out of memory or halting costs only that attempt. The
+         * class needs a public constructor with no arguments, and is asked to register here and in each child.
+         * Concurrency, which is now the number of children too, defaults to the number of cores.
+         */
+        public Builder isolate(Class<? extends Handlers> handlers, String maxHeap) {
+            Isolation.checkHeap(maxHeap);
+            int first = registrations.size();
+            registerNew(handlers);
+            isolation.add(handlers, maxHeap, bindings().subList(first, registrations.size()));
+            return this;
+        }
+
         /** Creates any missing topic and starts work. Throws {@link SluiceException} if Kafka does not allow it. */
         public Worker start() {
-            Set<String> served = new LinkedHashSet<>();
-            registrations.forEach(r -> served.add(r.binding().type().queue()));
-            Set<String> names = Objects.requireNonNullElse(queues, served);
+            return RunningWorker.start(plan());
+        }
+
+        /** The settings, checked and complete. For Sluice's test kit: it can change in any release. */
+        public WorkerPlan plan() {
+            Set<String> names = servedQueues();
+            int slots = Objects.requireNonNullElseGet(
+                    concurrency,
+                    () -> isolation.isEmpty() ? 64 : Runtime.getRuntime().availableProcessors());
+            Policy policy = everyType.over(Policy.DEFAULTS);
+            List<WorkerPlan.Type> types = isolation.place(
+                    registrations.stream()
+                            .filter(r -> names.contains(r.binding().type().queue()))
+                            .map(r ->
+                                    new WorkerPlan.Type(r.binding(), r.options().over(policy), null))
+                            .toList(),
+                    slots);
+            List<WorkerPlan.Queue> plans = new ArrayList<>();
+            for (String name : names) {
+                plans.add(new WorkerPlan.Queue(
+                        group == null ? Fleet.of(name) : new Fleet(name, group),
+                        types.stream()
+                                .filter(type -> type.binding().type().queue().equals(name))
+                                .toList(),
+                        policy,
+                        limits(slots, names.size()),
+                        queueOptions.getOrDefault(name, new QueueOptions()).toFlow()));
+            }
+            return new WorkerPlan(kafka, plans, slots, drainTimeout, metrics, shutdownHook);
+        }
+
+        void registerNew(Class<? extends Handlers> handlers) {
+            try {
+                handlers.getConstructor().newInstance().register(this);
+            } catch (InvocationTargetException e) {
+                throw new IllegalArgumentException(
+                        "cannot make a " + handlers.getName() + ": " + KafkaErrors.describe(e), e);
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalArgumentException(
+                        handlers.getName() + " must be a public class with a public constructor that takes nothing", e);
+            }
+        }
+
+        List<Binding<?>> bindings() {
+            return registrations.stream().<Binding<?>>map(Registration::binding).toList();
+        }
+
+        private Set<String> servedQueues() {
+            Set<String> handled = new LinkedHashSet<>();
+            registrations.forEach(r -> handled.add(r.binding().type().queue()));
+            Set<String> names = Objects.requireNonNullElse(queues, handled);
             if (names.isEmpty()) {
                 throw new IllegalArgumentException("a worker needs at least one handler; call handle(type, handler)");
             }
-            Policy policy = everyType.over(Policy.DEFAULTS);
             for (String name : Stream.concat(names.stream(), queueOptions.keySet().stream())
                     .toList()) {
-                if (!served.contains(Fleet.checkQueueName(name))) {
+                if (!handled.contains(Fleet.checkQueueName(name))) {
                     throw new IllegalArgumentException(
-                            "no handler is for queue " + name + "; there are some for " + served);
+                            "no handler is for queue " + name + "; there are some for " + handled);
                 }
             }
-            List<WorkerPlan.Queue> plans = new ArrayList<>();
-            for (String name : names) {
-                Fleet fleet = group == null ? Fleet.of(name) : new Fleet(name, group);
-
-                var types = registrations.stream()
-                        .filter(r -> r.binding().type().queue().equals(name))
-                        .map(r -> new WorkerPlan.Type(r.binding(), r.options().over(policy)))
-                        .toList();
-                plans.add(new WorkerPlan.Queue(
-                        fleet,
-                        types,
-                        policy,
-                        limits(names.size()),
-                        queueOptions.getOrDefault(name, new QueueOptions()).toFlow()));
-            }
-            return RunningWorker.start(new WorkerPlan(kafka, plans, concurrency, drainTimeout, metrics, shutdownHook));
+            return names;
         }
 
-        private Limits limits(int ways) {
+        private Limits limits(int slots, int ways) {
             if (buffer != null) {
                 return new Limits(Math.max(8, buffer.tasks() / ways), buffer.bytes() / ways, PARKED_KEYS / ways);
             }
             long bytes = Math.min(Runtime.getRuntime().maxMemory() / 8, 256 << 20);
-            return new Limits(Math.max(65_536, 8 * concurrency), bytes / ways, PARKED_KEYS / ways);
+            return new Limits(Math.max(65_536, 8 * slots), bytes / ways, PARKED_KEYS / ways);
         }
 
         private Builder register(Binding<?> binding, Consumer<TypeOptions> configure) {

@@ -11,13 +11,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 
 /** Loads users' handlers. Their class loader stays open for as long as the process. */
 final class HandlerJar {
     private HandlerJar() {}
 
     /** Also makes the jar's loader this thread's context loader, which the worker's threads inherit. */
-    static void register(Path jar, Worker.Builder worker) throws IOException {
+    static void register(Path jar, @Nullable String childHeap, Worker.Builder worker) throws IOException {
         if (!Files.isReadable(jar)) {
             throw new IllegalArgumentException("cannot read --handlers " + jar + ": no such file, or no permission");
         }
@@ -26,7 +27,13 @@ final class HandlerJar {
         List<ServiceLoader.Provider<Handlers>> providers;
         try {
             providers = ServiceLoader.load(Handlers.class, loader).stream().toList();
-            providers.forEach(provider -> provider.get().register(worker));
+            for (var provider : providers) {
+                if (childHeap == null) {
+                    provider.get().register(worker);
+                } else {
+                    worker.isolate(provider.type(), childHeap);
+                }
+            }
         } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
             throw new IllegalArgumentException(
                     "cannot load the handlers of " + jar + ": " + KafkaErrors.describe(e), e);

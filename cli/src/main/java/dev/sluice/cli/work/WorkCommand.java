@@ -49,6 +49,12 @@ public final class WorkCommand implements Callable<Integer> {
     @Option(names = "--handlers", paramLabel = "JAR", description = "Load Java handlers from this jar.")
     private @Nullable Path handlers;
 
+    @Option(
+            names = "--isolate",
+            paramLabel = "HEAP",
+            description = "Run the jar's handlers in child JVMs, each with this heap limit, such as 256m.")
+    private @Nullable String isolate;
+
     @Mixin
     private WorkerOptions options;
 
@@ -83,7 +89,7 @@ public final class WorkCommand implements Callable<Integer> {
         KafkaConnection connection = kafka.connection();
         Worker.Builder builder = Worker.builder(connection);
         if (handlers != null) {
-            HandlerJar.register(handlers, builder);
+            HandlerJar.register(handlers, isolate, builder);
         }
         options.applyTo(builder.queues(names));
         flow.applyTo(builder, names);
@@ -115,6 +121,9 @@ public final class WorkCommand implements Callable<Integer> {
     private void checkUsage() {
         if (Stream.of(exec, pool, handlers).filter(Objects::nonNull).count() != 1) {
             throw new IllegalArgumentException("give exactly one of --exec CMD, --pool CMD and --handlers JAR");
+        }
+        if (isolate != null && handlers == null) {
+            throw new IllegalArgumentException("--isolate needs --handlers JAR");
         }
         if (httpHost != null && httpPort == null) {
             throw new IllegalArgumentException("--http-host needs --http-port");

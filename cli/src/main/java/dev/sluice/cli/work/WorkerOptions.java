@@ -14,7 +14,7 @@ final class WorkerOptions {
     @Option(
             names = "--concurrency",
             paramLabel = "N",
-            description = "Tasks at once. Default: the number of cores, or 64 with --handlers.")
+            description = "Tasks at once. Default: the number of cores, or 64 with --handlers and no --isolate.")
     private @Nullable Integer concurrency;
 
     @Option(names = "--max-attempts", paramLabel = "N", description = "Before a task is dead. Default: 10.")

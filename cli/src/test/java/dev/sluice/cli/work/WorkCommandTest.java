@@ -113,6 +113,34 @@ class WorkCommandTest {
         assertThat(cli.run("work", queue, "--handlers", seen.toString()).err()).contains("has no handlers");
     }
 
+    @Test
+    void runsAJarsHandlersInChildJvms() throws IOException {
+        String jar = jarOf("""
+                public class Greeter implements dev.sluice.consumer.Handlers {
+                  public void register(dev.sluice.consumer.Worker.Builder worker) {
+                    worker.handle(dev.sluice.common.TaskType.bytes("QUEUE", null), (payload, task) ->
+                        Runtime.getRuntime().halt(7));
+                  }
+                }
+                """.replace("QUEUE", queue));
+        cli.pipe("1", "publish", queue);
+
+        Cli.Result result = cli.run(
+                "work",
+                queue,
+                "--handlers",
+                jar,
+                "--isolate=32m",
+                "--concurrency=1",
+                "--max-attempts=1",
+                "--until-empty");
+
+        assertThat(result.status()).isZero();
+        assertThat(deadLetters()).containsExactly("crashed 1");
+        assertThat(cli.run("work", queue, "--handlers", jar, "--isolate=lots").err())
+                .contains("heap limit must be", "lots");
+    }
+
     private String jarOf(String source) throws IOException {
         Path classes = folder.resolve("classes");
         Files.writeString(

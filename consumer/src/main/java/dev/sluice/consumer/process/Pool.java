@@ -1,6 +1,7 @@
 package dev.sluice.consumer.process;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.common.text.Durations;
 import dev.sluice.common.text.Text;
@@ -8,6 +9,7 @@ import dev.sluice.consumer.Verdict;
 import io.github.resilience4j.core.IntervalFunction;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -19,10 +21,12 @@ import org.slf4j.LoggerFactory;
 final class Pool implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
     private static final IntervalFunction BACKOFF = IntervalFunction.ofExponentialBackoff(50, 2, 2000);
+    private static final int MAX_SIZE = 1024;
     private static final int FAILED_STARTS_TO_STOP = 3;
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(2);
 
-    private final String command;
+    private final Program program;
+    private final int size;
     private final Children children;
     /** First in, first out, which gives a new child the most time to warm up. */
     private final BlockingQueue<PoolChild> idle = new LinkedBlockingQueue<>();
@@ -31,9 +35,17 @@ final class Pool implements AutoCloseable {
     private final CompletableFuture<String> broken = new CompletableFuture<>();
     private final CountDownLatch closed = new CountDownLatch(1);
 
-    Pool(String command, int size, Children children) {
-        this.command = command;
+    Pool(Program program, int size, Children children) {
+        if (size < 1 || size > MAX_SIZE) {
+            throw new IllegalArgumentException(
+                    "a pool's concurrency must be from 1 to " + MAX_SIZE + " processes, but was " + size);
+        }
+        this.program = program;
+        this.size = size;
         this.children = children;
+    }
+
+    void start() {
         for (int i = 0; i < size; i++) {
             children.run(this::keepOneChild);
         }
@@ -48,20 +60,33 @@ final class Pool implements AutoCloseable {
         return broken;
     }
 
+    String cannotStart(String problem) {
+        return Children.cannotStart(program.name(), problem);
+    }
+
     /** Waits for a living child, which is the caller's until it dies or is given back. */
     PoolChild take() throws InterruptedException {
-        while (true) {
+        return take(Duration.ofNanos(Long.MAX_VALUE)).orElseThrow();
+    }
+
+    /** Empty if none came in this time. */
+    Optional<PoolChild> take(Duration patience) throws InterruptedException {
+        long start = System.nanoTime();
+        long left = patience.toNanos();
+        do {
             if (broken.isDone()) {
                 throw Verdict.stopWorker(broken.join());
             }
             if (closed.getCount() == 0) {
-                throw Verdict.stopWorker("the pool of " + Text.quote(command) + " was closed before its worker");
+                throw Verdict.stopWorker("the pool of " + Text.quote(program.name()) + " was closed before its worker");
             }
-            PoolChild next = idle.poll(100, MILLISECONDS);
+            PoolChild next = idle.poll(Math.min(left, MILLISECONDS.toNanos(100)), NANOSECONDS);
             if (next != null && next.child().isAlive()) {
-                return next;
+                return Optional.of(next);
             }
-        }
+            left = patience.toNanos() - (System.nanoTime() - start);
+        } while (left > 0);
+        return Optional.empty();
     }
 
     void giveBack(PoolChild child) {
@@ -75,8 +100,13 @@ final class Pool implements AutoCloseable {
             while (!broken.isDone() && !closed.await(deaths == 0 ? 0 : BACKOFF.apply(deaths), MILLISECONDS)) {
                 String problem;
                 try {
-                    PoolChild current = new PoolChild(children, command);
-                    idle.add(current);
+                    PoolChild current = new PoolChild(children, program);
+                    if (current.awaitReady()) {
+                        idle.add(current);
+                        if (program.greets()) {
+                            works.complete(null);
+                        }
+                    }
                     Exit exit = current.child().exit().join();
                     idle.remove(current);
                     if (closed.getCount() == 0 || children.fellToStop(current.child(), exit)) {
@@ -98,7 +128,7 @@ final class Pool implements AutoCloseable {
                             Durations.format(Duration.ofMillis(BACKOFF.apply(deaths))),
                             Text.line(problem));
                 } else if (++failedStarts == FAILED_STARTS_TO_STOP) {
-                    broken.complete(Children.cannotStart(command, problem));
+                    broken.complete(cannotStart(problem));
                 }
             }
         } catch (InterruptedException e) {

@@ -1,31 +1,41 @@
 package dev.sluice.consumer.process;
 
-import dev.sluice.consumer.TaskContext;
-import dev.sluice.consumer.process.PoolProtocol.Reply;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A warm child, which one task at a time owns. */
 final class PoolChild {
-    private record Request(String taskId, CompletableFuture<Optional<Reply>> reply) {}
+    private record Request<R>(Function<String, Optional<R>> reader, CompletableFuture<Optional<R>> reply) {}
 
     private final ChildLog log = new ChildLog("pool process");
+    private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
     private final Child child;
-    private volatile @Nullable Request request;
+    private volatile @Nullable Request<?> request;
     private volatile boolean hasReplied;
 
-    PoolChild(Children children, String command) throws IOException {
-        child = children.start(List.of("-c", command), Map.of(), log, PoolProtocol.MAX_REPLY_BYTES, this::onLine);
-        var unused = child.exit().whenComplete((exit, error) -> giveUp(request));
+    PoolChild(Children children, Program program) throws IOException {
+        if (!program.greets()) {
+            ready.complete(true);
+        }
+        child = children.start(program.arguments(), Map.of(), log, PoolProtocol.MAX_REPLY_BYTES, this::onLine);
+        var unused = child.exit().whenComplete((exit, error) -> {
+            ready.complete(false);
+            giveUp(request);
+        });
     }
 
     Child child() {
         return child;
+    }
+
+    /** False if it died before it could take a task. */
+    boolean awaitReady() {
+        return ready.join();
     }
 
     boolean hasReplied() {
@@ -36,10 +46,18 @@ final class PoolChild {
         return request != null;
     }
 
-    /** Empty if the child died first. If the caller is interrupted, the child is killed. */
-    Optional<Reply> run(byte[] line, TaskContext task) throws InterruptedException, ExecutionException {
-        Request mine = new Request(task.id(), new CompletableFuture<>());
-        log.beginTask(task.id());
+    void log(String line) {
+        log.stdout(line);
+    }
+
+    /**
+     * Sends the line, and gives the child's lines to {@code reader} until it finds the reply. Empty if the child died
+     * first. If the caller is interrupted, the child is killed.
+     */
+    <R> Optional<R> run(byte[] line, String taskId, Function<String, Optional<R>> reader)
+            throws InterruptedException, ExecutionException {
+        Request<R> mine = new Request<>(reader, new CompletableFuture<>());
+        log.beginTask(taskId);
         request = mine;
         if (child.exit().isDone()) {
             giveUp(mine);
@@ -54,19 +72,25 @@ final class PoolChild {
     }
 
     private void onLine(String line) {
-        Request current = request;
-        Optional<Reply> reply = current == null ? Optional.empty() : PoolProtocol.reply(line, current.taskId());
-        if (current == null || reply.isEmpty()) {
-            log.stdout(line);
-            return;
+        Request<?> current = request;
+        if (current != null) {
+            read(line, current);
+        } else if (!ready.complete(true)) {
+            log(line);
         }
-        hasReplied = true;
-        request = null;
-        log.forgetTail();
-        current.reply().complete(reply);
     }
 
-    private static void giveUp(@Nullable Request request) {
+    private <R> void read(String line, Request<R> current) {
+        Optional<R> reply = current.reader().apply(line);
+        if (reply.isPresent()) {
+            hasReplied = true;
+            request = null;
+            log.forgetTail();
+            current.reply().complete(reply);
+        }
+    }
+
+    private static void giveUp(@Nullable Request<?> request) {
         if (request != null) {
             request.reply().complete(Optional.empty());
         }

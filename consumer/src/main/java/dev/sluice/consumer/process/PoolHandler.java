@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.process.PoolProtocol.Reply;
-import dev.sluice.consumer.run.LostResult;
+import dev.sluice.consumer.run.Result;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +21,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class PoolHandler implements ProcessHandler {
     private static final Logger LOG = LoggerFactory.getLogger(PoolHandler.class);
-    private static final int MAX_SIZE = 1024;
     /** A child that has waited this long for its first task is taken to have finished starting. */
     private static final Duration LONGEST_START = Duration.ofSeconds(5);
 
@@ -30,12 +29,9 @@ public final class PoolHandler implements ProcessHandler {
 
     /** Starts the children. Throws {@link IllegalArgumentException} if the shell cannot parse the command. */
     public PoolHandler(String command, int size) {
-        if (size < 1 || size > MAX_SIZE) {
-            throw new IllegalArgumentException(
-                    "a pool's concurrency must be from 1 to " + MAX_SIZE + " processes, but was " + size);
-        }
+        pool = new Pool(Program.of(command), size, children);
         children.checkSyntax(command);
-        pool = new Pool(command, size, children);
+        pool.start();
     }
 
     @Override
@@ -43,7 +39,13 @@ public final class PoolHandler implements ProcessHandler {
         byte[] request = PoolProtocol.request(payload, task);
         PoolChild worker = pool.take();
         Duration waited = worker.child().age();
-        Optional<Reply> reply = worker.run(request, task);
+        Optional<Reply> reply = worker.run(request, task.id(), line -> {
+            Optional<Reply> found = PoolProtocol.reply(line, task.id());
+            if (found.isEmpty()) {
+                worker.log(line);
+            }
+            return found;
+        });
         if (reply.isPresent()) {
             pool.works().complete(null);
             pool.giveBack(worker);
@@ -96,7 +98,7 @@ public final class PoolHandler implements ProcessHandler {
         if (reply.result() != null) {
             task.result(reply.result());
         } else if (!reply.whole()) {
-            task.result(new LostResult(
+            task.result(Result.lost(
                     "the reply is broken JSON, or is past " + (PoolProtocol.MAX_REPLY_BYTES >> 20) + " MiB"));
         }
     }

@@ -2,6 +2,7 @@ package dev.sluice.consumer.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.common.text.Payloads;
 import dev.sluice.consumer.TaskContext;
 import java.io.StringWriter;
 import java.util.Optional;
@@ -35,7 +36,7 @@ final class PoolProtocol {
         StringWriter line = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(line)) {
             byte[] key = task.keyBytes();
-            String keyText = key == null ? null : Utf8.decode(key).orElse(null);
+            String keyText = key == null ? null : Payloads.text(key).orElse(null);
             json.writeStartObject();
             json.writeStringProperty("id", task.id());
             json.writeStringProperty("type", task.type());
@@ -44,11 +45,9 @@ final class PoolProtocol {
                 json.writeBinaryProperty("keyBase64", key);
             }
             json.writeNumberProperty("attempt", task.attempt());
-            Optional<String> text = Utf8.decode(payload).filter(PoolProtocol::isJson);
+            Optional<String> text = Payloads.jsonLine(payload);
             if (text.isPresent()) {
-                // Copied as text, so numbers keep every digit. JSON has raw line breaks only between its tokens.
-                json.writeName("payload")
-                        .writeRawValue(text.get().replace('\n', ' ').replace('\r', ' '));
+                json.writeName("payload").writeRawValue(text.get());
             } else {
                 json.writeBinaryProperty("payloadBase64", payload);
             }
@@ -89,14 +88,6 @@ final class PoolProtocol {
             }
             return true;
         } catch (JacksonException | NumberFormatException e) {
-            return false;
-        }
-    }
-
-    private static boolean isJson(String text) {
-        try (JsonParser parser = JSON.createParser(text)) {
-            return parser.nextToken() != null && parser.skipChildren().nextToken() == null;
-        } catch (JacksonException e) {
             return false;
         }
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.text.Payloads;
-import dev.sluice.consumer.run.LostResult;
+import dev.sluice.consumer.run.Result;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.util.RawValue;
 
@@ -26,7 +26,7 @@ final class Stdout {
     /** The JSON value if it is one, or else the text without its last line break. */
     synchronized @Nullable Object result() {
         if (bytes > MAX_LINE) {
-            return new LostResult("the command printed more than " + TaskStatus.MAX_RESULT_BYTES + " bytes");
+            return Result.lost("the command printed more than " + TaskStatus.MAX_RESULT_BYTES + " bytes");
         }
         if (text.isEmpty()) {
             return null;

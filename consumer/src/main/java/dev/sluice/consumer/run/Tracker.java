@@ -1,11 +1,8 @@
 package dev.sluice.consumer.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.TaskState;
 import dev.sluice.common.TaskStatus;
-import dev.sluice.common.wire.DefaultJson;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -52,20 +49,9 @@ final class Tracker {
         var unused = end(state, why, null, null);
     }
 
-    /** A result that cannot be kept does not undo the work. */
-    Outcome succeeded(@Nullable Object result) {
-        if (result instanceof LostResult lost) {
-            return withoutResult(lost.why());
-        }
-        try {
-            String json = result == null ? null : DefaultJson.MAPPER.writeValueAsString(result);
-            int bytes = json == null ? 0 : json.getBytes(UTF_8).length;
-            return bytes <= TaskStatus.MAX_RESULT_BYTES
-                    ? new Outcome.Forward(() -> end(TaskState.SUCCEEDED, null, null, json))
-                    : withoutResult("it has " + bytes + " bytes, and the limit is " + TaskStatus.MAX_RESULT_BYTES);
-        } catch (RuntimeException | StackOverflowError e) {
-            return withoutResult("it cannot be written as JSON: " + e.getMessage());
-        }
+    Outcome succeeded(@Nullable Object value) {
+        Result result = Result.of(value);
+        return new Outcome.Forward(() -> end(TaskState.SUCCEEDED, result.loss(), null, result.json()));
     }
 
     Outcome cancelled() {
@@ -74,10 +60,6 @@ final class Tracker {
 
     CompletableFuture<?> dead(DeadReason reason, String error) {
         return end(TaskState.DEAD, error, reason, null);
-    }
-
-    private Outcome withoutResult(String why) {
-        return new Outcome.Forward(() -> end(TaskState.SUCCEEDED, "the result was not kept: " + why, null, null));
     }
 
     private synchronized CompletableFuture<?> end(

@@ -10,6 +10,7 @@ import dev.sluice.consumer.kafka.ClientSettings;
 import dev.sluice.consumer.kafka.QueueLink;
 import dev.sluice.consumer.kafka.Shared;
 import dev.sluice.consumer.observe.Problems;
+import dev.sluice.consumer.process.ChildJvms;
 import dev.sluice.consumer.run.Clock;
 import dev.sluice.consumer.run.Engine;
 import dev.sluice.consumer.run.Supervisor;
@@ -114,10 +115,12 @@ public final class RunningWorker implements Worker, Supervisor {
     }
 
     private void assemble() {
+        plan.pools().forEach(pool -> closers.push(pool::close));
         closers.push(engine::close);
         Clients clients = new Clients(plan.kafka());
         Admin admin = clients.connectAdmin();
         closers.push(() -> admin.close(Duration.ZERO));
+        plan.pools().forEach(ChildJvms::start);
         plan.queues().forEach(queue -> new Topics(admin).ensureFleet(queue.fleet(), Topics.DEFAULT_PARTITIONS));
         Producer<byte[], byte[]> producer = ClientSettings.forwarder(clients);
         closers.push(() -> producer.close(Duration.ZERO));
@@ -146,6 +149,7 @@ public final class RunningWorker implements Worker, Supervisor {
     private void stopWhenTold() {
         try {
             stopping.await();
+            plan.pools().forEach(ChildJvms::stopping);
             links.forEach(QueueLink::drain);
             draining = true;
             for (QueueLink link : links) {

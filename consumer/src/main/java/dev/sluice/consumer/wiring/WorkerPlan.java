@@ -7,6 +7,7 @@ import dev.sluice.consumer.kafka.Flow;
 import dev.sluice.consumer.kafka.QueueLink;
 import dev.sluice.consumer.kafka.Shared;
 import dev.sluice.consumer.observe.TaskMeters;
+import dev.sluice.consumer.process.ChildJvms;
 import dev.sluice.consumer.run.Binding;
 import dev.sluice.consumer.run.Policy;
 import dev.sluice.consumer.run.Route;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A builder's settings, checked and complete. */
@@ -28,7 +30,21 @@ public record WorkerPlan(
         @Nullable MeterRegistry metrics,
         boolean shutdownHook) {
 
-    public record Type(Binding<?> binding, Policy policy) {}
+    List<ChildJvms> pools() {
+        return queues.stream()
+                .flatMap(queue -> queue.types().stream())
+                .flatMap(type -> Stream.ofNullable(type.pool()))
+                .distinct()
+                .toList();
+    }
+
+    /** @param pool where its handler runs, unless that is the worker's own JVM */
+    public record Type(
+            Binding<?> binding, Policy policy, @Nullable ChildJvms pool) {
+        Binding<?> deployed() {
+            return pool == null ? binding : pool.standInFor(binding, policy.timeout());
+        }
+    }
 
     /** @param unhandled the policy for tasks that have no handler */
     public record Queue(Fleet fleet, List<Type> types, Policy unhandled, Limits limits, Flow flow) {
@@ -41,7 +57,7 @@ public record WorkerPlan(
                     return new Route(binding, policy, meters, destinations, orders, gates);
                 };
                 var routes = types.stream()
-                        .map(type -> route.apply(type.binding(), type.policy()))
+                        .map(type -> route.apply(type.deployed(), type.policy()))
                         .toList();
                 return new Router(routes, route.apply(null, unhandled));
             });
