@@ -7,10 +7,12 @@ import dev.sluice.common.TaskType;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.run.Binding;
+import dev.sluice.consumer.run.Observer;
 import dev.sluice.consumer.run.Policy;
 import dev.sluice.consumer.wiring.RunningWorker;
 import dev.sluice.consumer.wiring.WorkerPlan;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import java.lang.reflect.InvocationTargetException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,6 +62,8 @@ public interface Worker extends AutoCloseable {
         private @Nullable String group;
         private @Nullable Set<String> queues;
         private @Nullable MeterRegistry metrics;
+        private @Nullable ObservationRegistry observations;
+        private boolean mdc;
 
         private Builder(KafkaConnection kafka) {
             this.kafka = Objects.requireNonNull(kafka, "kafka");
@@ -129,6 +133,18 @@ public interface Worker extends AutoCloseable {
 
         public Builder metrics(MeterRegistry registry) {
             this.metrics = Objects.requireNonNull(registry, "registry");
+            return this;
+        }
+
+        /** Observes each attempt. With a tracing handler in the registry, that is a span in its publisher's trace. */
+        public Builder observations(ObservationRegistry registry) {
+            this.observations = Objects.requireNonNull(registry, "registry");
+            return this;
+        }
+
+        /** Whether SLF4J's MDC holds the task's id, queue, type and attempt while its handler runs. Off by default. */
+        public Builder mdc(boolean mdc) {
+            this.mdc = mdc;
             return this;
         }
 
@@ -213,7 +229,7 @@ public interface Worker extends AutoCloseable {
                                 .toList(),
                         policy,
                         limits(slots, names.size()),
-                        queueOptions.getOrDefault(name, new QueueOptions()).toFlow()));
+                        queueOptions.getOrDefault(name, new QueueOptions()).toFlow(), Observer.of(observations, mdc)));
             }
             return new WorkerPlan(kafka, plans, slots, drainTimeout, metrics, shutdownHook);
         }

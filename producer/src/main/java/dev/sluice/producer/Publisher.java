@@ -9,6 +9,7 @@ import dev.sluice.common.client.Clients;
 import dev.sluice.common.topics.Topics;
 import dev.sluice.common.tracking.TaskWatcher;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Map;
@@ -51,6 +52,7 @@ public final class Publisher implements AutoCloseable {
     private final Outbox outbox;
     private final TaskWatcher watcher;
     private final @Nullable String group;
+    private final @Nullable PublishObserver observer;
 
     private Publisher(Builder builder) {
         Clients clients = new Clients(builder.kafka);
@@ -71,6 +73,7 @@ public final class Publisher implements AutoCloseable {
         outbox = new Outbox(dispatcher, queues, metrics, builder.bufferBytes);
         watcher = new TaskWatcher(clients, topics, outbox.callbacks());
         group = builder.group;
+        observer = builder.observer;
         metrics.watch(outbox, producer);
     }
 
@@ -91,7 +94,7 @@ public final class Publisher implements AutoCloseable {
      * @throws SluiceException if the queue cannot be found or created, or the thread is interrupted
      */
     public <T> CompletableFuture<Receipt> publish(Task<T> task) {
-        return outbox.put(admit(task));
+        return observer == null ? put(task) : observer.observe(task, this::put);
     }
 
     /**
@@ -101,7 +104,7 @@ public final class Publisher implements AutoCloseable {
      * @throws BufferFullException if there is no room
      */
     public <T> CompletableFuture<Receipt> tryPublish(Task<T> task) {
-        return outbox.offer(encode(task));
+        return observer == null ? offer(task) : observer.observe(task, this::offer);
     }
 
     /**
@@ -167,7 +170,21 @@ public final class Publisher implements AutoCloseable {
         return watcher.size();
     }
 
+    private <T> CompletableFuture<Receipt> put(Task<T> task) {
+        return outbox.put(admit(task));
+    }
+
+    private <T> CompletableFuture<Receipt> offer(Task<T> task) {
+        return outbox.offer(encode(task));
+    }
+
     private <T, R> CompletableFuture<R> callFor(Task<T> task, Type result) {
+        return observer == null
+                ? putAndWatch(task, result)
+                : observer.observe(task, traced -> putAndWatch(traced, result));
+    }
+
+    private <T, R> CompletableFuture<R> putAndWatch(Task<T> task, Type result) {
         EncodedTask encoded = admit(task.track());
         Fleet fleet = group == null ? Fleet.of(encoded.queue()) : new Fleet(encoded.queue(), group);
         CompletableFuture<TaskStatus> end = watcher.watch(fleet, Objects.requireNonNull(encoded.queued()));
@@ -199,6 +216,7 @@ public final class Publisher implements AutoCloseable {
         private @Nullable Integer maxTaskBytes;
         private @Nullable MeterRegistry registry;
         private @Nullable String group;
+        private @Nullable PublishObserver observer;
 
         private Builder(KafkaConnection kafka) {
             this.kafka = Objects.requireNonNull(kafka, "kafka");
@@ -224,6 +242,12 @@ public final class Publisher implements AutoCloseable {
 
         public Builder metrics(MeterRegistry registry) {
             this.registry = Objects.requireNonNull(registry, "registry");
+            return this;
+        }
+
+        /** Observes each publish. With a tracing handler in the registry, tasks carry their trace to the workers. */
+        public Builder observations(ObservationRegistry registry) {
+            this.observer = new PublishObserver(Objects.requireNonNull(registry, "registry"));
             return this;
         }
 

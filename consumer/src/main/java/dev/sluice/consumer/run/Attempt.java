@@ -6,6 +6,7 @@ import dev.sluice.common.text.Text;
 import dev.sluice.common.wire.TaskHeaders;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.TaskContext;
+import io.micrometer.observation.Observation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +44,16 @@ final class Attempt implements TaskContext {
     Throwable thrown;
 
     Outcome outcome = Outcome.FINISHED;
+
+    /** The outcome as metrics name it, unless it is a success. */
+    @Nullable
+    String ending;
+
+    @Nullable
+    Failure failure;
+
+    @Nullable
+    Observation observation;
 
     private final int failures;
     private final boolean condemned;

@@ -52,6 +52,7 @@ final class Judge {
         CancelReason cancellation = attempt.cancellation().orElse(null);
         if (cancellation == CancelReason.CANCELLED || task.route.orders().cancels(task)) {
             task.route.meters().cancelled();
+            attempt.ending = "cancelled";
             return attempt.tracker == null ? Outcome.FINISHED : attempt.tracker.cancelled();
         }
         Throwable thrown = attempt.thrown;
@@ -67,6 +68,7 @@ final class Judge {
         }
         if (verdict != null && verdict.kind() == Verdict.Kind.POSTPONE) {
             task.route.meters().postponed();
+            attempt.ending = "postponed";
             report(attempt, TaskState.QUEUED, "postponed");
             return again(attempt, verdict.delay().orElseThrow(), false);
         }
@@ -80,12 +82,14 @@ final class Judge {
 
     private static Outcome calledOff(Attempt attempt, Outcome outcome) {
         attempt.delivery.route.meters().interrupted();
+        attempt.ending = "interrupted";
         report(attempt, TaskState.QUEUED, null);
         return outcome;
     }
 
     private Outcome failed(Attempt attempt, Failure failure, long now) {
         Delivery task = attempt.delivery;
+        attempt.failure = failure;
         var retry = task.route.policy().retry();
         int number = attempt.attempt();
         boolean excused = task.breaker != null && failure.mayBeOutage() && task.breaker.excuses(number == 1);
@@ -97,11 +101,13 @@ final class Judge {
         if (!excused && (failure.isFinal() || number >= retry.maxAttempts())) {
             log.warn(() -> failure.describe(attempt, ran) + "; dead-lettering it as "
                     + failure.reason().label());
+            attempt.ending = "dead";
             return dead(attempt, failure, at);
         }
         Duration wait = failure.delay() != null ? failure.delay() : retry.waitAfter(number);
         log.warn(() -> failure.describe(attempt, ran) + "; retrying in " + Durations.format(wait));
         task.route.meters().retried();
+        attempt.ending = "retried";
         report(attempt, TaskState.RETRYING, failure.error());
         return again(attempt, wait, !excused);
     }

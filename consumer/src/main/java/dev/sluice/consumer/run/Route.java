@@ -10,4 +10,4 @@ public record Route(
         TaskMeters meters,
         Destinations destinations,
         Orders orders,
-        TypeGates gates) {}
+        TypeGates gates, @Nullable Observer observer) {}

@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a handler thread does: run an attempt, have it judged, and swap it for the next. Thread-safe. */
 final class Runner {
+    /** In place of the time at which an attempt ended: its work goes on elsewhere. */
+    static final long DETACHED = -1;
+
     private final Engine engine;
     private final Judge judge;
     private final Clock clock;
@@ -30,13 +33,22 @@ final class Runner {
     }
 
     private @Nullable Attempt runThenSwap(Attempt first, Crew.Kind kind) {
+        Observer observer = first.delivery.route.observer();
+        long ended = observer == null ? runAndJudge(first) : observer.around(first, this::runAndJudge);
+        return ended == DETACHED
+                ? engine.swap(null, kind, false, clock.nanos())
+                : engine.swap(first, kind, false, ended);
+    }
+
+    /** Returns when the attempt or batch ended, or {@link #DETACHED}. */
+    private long runAndJudge(Attempt first) {
         if (first.delivery.route.binding() instanceof Binding.Batched<?> batched) {
             BatchRun.run(batched, first);
         } else {
             CompletionStage<?> stage = start(first);
             if (stage != null) {
                 follow(first, stage);
-                return engine.swap(null, kind, false, clock.nanos());
+                return DETACHED;
             }
             first.endHere();
         }
@@ -44,7 +56,7 @@ final class Runner {
         for (Attempt attempt = first; attempt != null; attempt = attempt.nextInBatch) {
             attempt.outcome = judge.judge(attempt, now);
         }
-        return engine.swap(first, kind, false, now);
+        return now;
     }
 
     /** Returns the handler's stage if the work goes on elsewhere. */
@@ -89,6 +101,10 @@ final class Runner {
     private void complete(Attempt attempt) {
         try {
             attempt.outcome = judge.judge(attempt, clock.nanos());
+            Observer observer = attempt.delivery.route.observer();
+            if (observer != null) {
+                observer.stop(attempt);
+            }
             engine.complete(attempt);
         } catch (Throwable e) {
             supervisor.abort(e);

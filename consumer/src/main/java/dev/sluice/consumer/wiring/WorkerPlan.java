@@ -9,6 +9,7 @@ import dev.sluice.consumer.kafka.Shared;
 import dev.sluice.consumer.observe.TaskMeters;
 import dev.sluice.consumer.process.ChildJvms;
 import dev.sluice.consumer.run.Binding;
+import dev.sluice.consumer.run.Observer;
 import dev.sluice.consumer.run.Policy;
 import dev.sluice.consumer.run.Route;
 import dev.sluice.consumer.run.Router;
@@ -47,14 +48,14 @@ public record WorkerPlan(
     }
 
     /** @param unhandled the policy for tasks that have no handler */
-    public record Queue(Fleet fleet, List<Type> types, Policy unhandled, Limits limits, Flow flow) {
+    public record Queue(Fleet fleet, List<Type> types, Policy unhandled, Limits limits, Flow flow, @Nullable Observer observer) {
         QueueLink link(Shared shared) {
             return new QueueLink(shared, fleet, limits, flow, (destinations, orders) -> {
                 BiFunction<@Nullable Binding<?>, Policy, Route> route = (binding, policy) -> {
                     String name = binding == null ? null : binding.type().name();
                     var meters = new TaskMeters(shared.metrics(), fleet.queue(), Objects.requireNonNullElse(name, "*"));
                     var gates = new TypeGates(shared.engine(), shared.clock(), binding, policy, orders);
-                    return new Route(binding, policy, meters, destinations, orders, gates);
+                    return new Route(binding, policy, meters, destinations, orders, gates, observer);
                 };
                 var routes = types.stream()
                         .map(type -> route.apply(type.deployed(), type.policy()))
