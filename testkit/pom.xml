@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>sluice-testkit</artifactId>
-  <description>An embedded Kafka broker and its JUnit 5 extension</description>
+  <description>An in-memory queue, an embedded Kafka broker and its JUnit 5 extension</description>
 
   <properties>
     <module.name>dev.sluice.testkit</module.name>
@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
-      <artifactId>sluice-common</artifactId>
+      <artifactId>sluice-consumer</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -229,7 +229,8 @@ public interface Worker extends AutoCloseable {
                                 .toList(),
                         policy,
                         limits(slots, names.size()),
-                        queueOptions.getOrDefault(name, new QueueOptions()).toFlow(), Observer.of(observations, mdc)));
+                        queueOptions.getOrDefault(name, new QueueOptions()).toFlow(),
+                        Observer.of(observations, mdc)));
             }
             return new WorkerPlan(kafka, plans, slots, drainTimeout, metrics, shutdownHook);
         }

@@ -7,8 +7,9 @@ import dev.sluice.common.TaskType;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.common.text.Text;
 import dev.sluice.common.wire.DelayLadder;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.wire.NewTask;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Objects;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -30,8 +31,6 @@ record EncodedTask(
         long bytes,
         @Nullable Instant due,
         @Nullable TaskStatus queued) {
-    private static final Header TRACK = TaskHeaders.of(TaskHeaders.TRACK, 1);
-    private static final Header VERSION = TaskHeaders.of(TaskHeaders.VERSION, TaskHeaders.CURRENT_VERSION);
     /** A batch's header, and the fixed fields of a record at their longest. */
     private static final int FRAMING = 61 + 21;
     /** The longest form of the number that precedes each field. */
@@ -41,20 +40,10 @@ record EncodedTask(
         TaskType<T> type = task.type();
         validate(task);
         String id = task.id() != null ? task.id() : ids.next();
-        RecordHeaders headers = new RecordHeaders();
-        headers.add(VERSION).add(TaskHeaders.of(TaskHeaders.ID, id));
-        if (type.name() != null) {
-            headers.add(TaskHeaders.of(TaskHeaders.TYPE, type.name()));
-        }
-        Instant due = null;
-        TaskStatus queued = null;
-        if (task.isTimed() || task.isTracked()) {
-            Instant now = Instant.now();
-            due = task.due(now).isAfter(now) ? task.due(now) : null;
-            queued = task.isTracked() ? TaskStatus.queued(id, now, 0) : null;
-            addLife(task, now, due, headers);
-        }
-        task.headers().forEach(headers::add);
+        NewTask fresh = describe(task, id);
+        RecordHeaders headers = fresh.headers();
+        Instant due = fresh.due();
+        TaskStatus queued = fresh.trackedFrom() == null ? null : TaskStatus.queued(id, fresh.trackedFrom(), 0);
         byte[] value = encode(task, headers);
 
         long bytes = FRAMING + sizeOf(task.key()) + sizeOf(value) + LENGTH;
@@ -88,25 +77,11 @@ record EncodedTask(
         return new ProducerRecord<>(topic(), rung, now, record.key(), record.value(), record.headers());
     }
 
-    private static void addLife(Task<?> task, Instant now, @Nullable Instant due, RecordHeaders headers) {
-        Instant deadline = task.deadline(now);
-        if (deadline != null && due != null && !deadline.isAfter(due)) {
-            throw new InvalidTaskException(
-                    "the task would expire at " + deadline + ", before it is due at " + due + ", and so never run",
-                    null);
-        }
-        if (deadline != null) {
-            headers.add(
-                    TaskHeaders.of(TaskHeaders.EXPIRES, deadline.isBefore(Instant.EPOCH) ? Instant.EPOCH : deadline));
-        }
-        if (due != null) {
-            headers.add(TaskHeaders.of(TaskHeaders.DUE, due));
-        }
-        if (task.isTracked()) {
-            headers.add(TRACK);
-        }
-        if (task.isTracked() || due != null) {
-            headers.add(TaskHeaders.of(TaskHeaders.SENT, now));
+    private static NewTask describe(Task<?> task, String id) {
+        try {
+            return NewTask.of(task, id, InstantSource.system());
+        } catch (IllegalArgumentException e) {
+            throw new InvalidTaskException(String.valueOf(e.getMessage()), null);
         }
     }
 

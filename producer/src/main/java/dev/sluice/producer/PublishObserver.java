@@ -20,13 +20,15 @@ final class PublishObserver {
 
     <T, R> CompletableFuture<R> observe(Task<T> task, Function<Task<T>, CompletableFuture<R>> send) {
         Map<String, String> trace = new LinkedHashMap<>();
-        SenderContext<Map<String, String>> context = new SenderContext<>((carrier, name, value) -> trace.put(name, value));
+        SenderContext<Map<String, String>> context =
+                new SenderContext<>((carrier, name, value) -> trace.put(name, value));
         context.setCarrier(trace);
         String queue = task.type().queue();
         Observation observation = Observation.createNotStarted("sluice.publish", () -> context, registry)
                 .contextualName("publish " + queue)
                 .lowCardinalityKeyValue("queue", queue)
-                .lowCardinalityKeyValue("type", Objects.requireNonNullElse(task.type().name(), "*"))
+                .lowCardinalityKeyValue(
+                        "type", Objects.requireNonNullElse(task.type().name(), "*"))
                 .start();
         CompletableFuture<R> sent;
         try {

@@ -90,16 +90,19 @@ class TracingTest {
             }
         }));
         Observation.createNotStarted("request", observations)
-                .observe(() -> publisher.publish(queue.text.task("a").id("t1").delay(Duration.ofMillis(300))).join());
+                .observe(() -> publisher
+                        .publish(queue.text.task("a").id("t1").delay(Duration.ofMillis(300)))
+                        .join());
         Selection dead = soon().until(
-                () -> queue.sluice.deadLetters(queue.fleet).select(DeadLetterFilter.all()),
-                selection -> selection.summary().total() == 1);
+                        () -> queue.sluice.deadLetters(queue.fleet).select(DeadLetterFilter.all()),
+                        selection -> selection.summary().total() == 1);
         mended.set(true);
         dead.redrive(Selection.Pace.UNLIMITED);
         soon().until(() -> spans.size() == 6);
 
         SpanData publish = of(SpanKind.PRODUCER).get(0);
-        assertThat(publish.getParentSpanId()).isEqualTo(of(SpanKind.INTERNAL).get(0).getSpanId());
+        assertThat(publish.getParentSpanId())
+                .isEqualTo(of(SpanKind.INTERNAL).get(0).getSpanId());
         assertThat(spans).map(SpanData::getTraceId).containsOnly(publish.getTraceId());
         List<SpanData> attempts = of(SpanKind.CONSUMER);
         assertThat(attempts).map(SpanData::getParentSpanId).containsOnly(publish.getSpanId());
@@ -117,12 +120,20 @@ class TracingTest {
     void eachTaskOfABatchStaysInItsOwnTrace() {
         String given = "0af7651916cd43dd8448eb211c80319c";
         TaskType<Integer> number = TaskType.json(queue.name, null, Integer.class);
-        publisher.publish(queue.text.task("1").header("traceparent", "00-" + given + "-b7ad6b7169203331-01")).join();
+        publisher
+                .publish(queue.text.task("1").header("traceparent", "00-" + given + "-b7ad6b7169203331-01"))
+                .join();
         publisher.publish(queue.text.task("secret")).join();
         publisher.publish(queue.text.task("3").header("traceparent", "damaged")).join();
         CompletableFuture<String> current = new CompletableFuture<>();
-        queue.start(queue.worker().observations(observations).handleBatch(number, 3, Duration.ofMinutes(1), batch ->
-                current.complete(Span.current().getSpanContext().getSpanId())));
+        queue.start(queue.worker()
+                .observations(observations)
+                .handleBatch(
+                        number,
+                        3,
+                        Duration.ofMinutes(1),
+                        batch ->
+                                current.complete(Span.current().getSpanContext().getSpanId())));
         soon().until(() -> spans.size() == 7);
 
         List<SpanData> attempts = of(SpanKind.CONSUMER);
@@ -164,7 +175,12 @@ class TracingTest {
         return switch (kind) {
             case "blocking" -> worker.handle(queue.text, work);
             case "batch" ->
-                worker.handleBatch(queue.text, 5, Duration.ZERO, batch -> work.handle(batch.get(0).payload(), batch.get(0).task()));
+                worker.handleBatch(
+                        queue.text,
+                        5,
+                        Duration.ZERO,
+                        batch ->
+                                work.handle(batch.get(0).payload(), batch.get(0).task()));
             default ->
                 worker.handleAsync(queue.text, (text, task) -> {
                     try {
@@ -184,9 +200,11 @@ class TracingTest {
     }
 
     private static String tags(SpanData span, String... names) {
-        return String.join(" ", List.of(names).stream()
-                .map(name -> span.getAttributes().get(AttributeKey.stringKey(name)))
-                .toList());
+        return String.join(
+                " ",
+                List.of(names).stream()
+                        .map(name -> span.getAttributes().get(AttributeKey.stringKey(name)))
+                        .toList());
     }
 
     private final class Collector implements SpanExporter {

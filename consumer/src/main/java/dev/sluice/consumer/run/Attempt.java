@@ -94,7 +94,7 @@ final class Attempt implements TaskContext {
             throw Unrunnable.newerFormat(Objects.requireNonNullElse(header(TaskHeaders.VERSION), ""));
         }
         Instant deadline = delivery.deadline();
-        if (deadline != null && Instant.now().isAfter(deadline)) {
+        if (deadline != null && delivery.route.clock().instant().isAfter(deadline)) {
             throw Unrunnable.expired(deadline);
         }
         if (tracker != null) {

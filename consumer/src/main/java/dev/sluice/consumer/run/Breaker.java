@@ -17,14 +17,12 @@ final class Breaker {
 
     private final CircuitBreaker breaker;
 
-    Breaker(String name, Duration probeEvery, Runnable onChange) {
+    Breaker(String name, Duration probeEvery, Clock clock, Runnable onChange) {
         breaker = CircuitBreaker.of(
                 name,
                 CircuitBreakerConfig.custom()
                         .slidingWindow(WINDOW, FEWEST, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
                         .failureRateThreshold(50)
-                        .waitDurationInOpenState(probeEvery)
-                        .automaticTransitionFromOpenToHalfOpenEnabled(true)
                         .permittedNumberOfCallsInHalfOpenState(PROBES)
                         .build());
         breaker.getEventPublisher().onStateTransition(event -> {
@@ -33,8 +31,17 @@ final class Breaker {
             } else if (event.getStateTransition().getToState() == CircuitBreaker.State.CLOSED) {
                 LOG.info("the circuit breaker of {} is closed again", name);
             }
+            if (event.getStateTransition().getToState() == CircuitBreaker.State.OPEN) {
+                clock.after(probeEvery, this::probe);
+            }
             onChange.run();
         });
+    }
+
+    private void probe() {
+        if (breaker.getState() == CircuitBreaker.State.OPEN) {
+            breaker.transitionToHalfOpenState();
+        }
     }
 
     boolean isClosed() {

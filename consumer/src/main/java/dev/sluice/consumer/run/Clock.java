@@ -1,7 +1,12 @@
 package dev.sluice.consumer.run;
 
-/** A worker's time: nanoseconds since it started, which never jump, and their relation to the wall clock. */
-public final class Clock {
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** A worker's time: nanoseconds since it started, which never jump, and their relation to the wall clock. Only the test kit extends it. */
+public class Clock {
     static final long NANOS_PER_MILLI = 1_000_000;
 
     private final long origin = System.nanoTime();
@@ -18,6 +23,16 @@ public final class Clock {
     /** The wall clock less {@link #millis}. */
     public long wallOffset() {
         return System.currentTimeMillis() - millis();
+    }
+
+    public Instant instant() {
+        return Instant.now();
+    }
+
+    /** The action must not block. */
+    public void after(Duration wait, Runnable action) {
+        CompletableFuture.delayedExecutor(wait.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+                .execute(action);
     }
 
     long wallMillis(long nanos) {

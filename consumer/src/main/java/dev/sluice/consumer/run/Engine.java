@@ -33,6 +33,8 @@ public final class Engine implements AutoCloseable {
     /** No running attempt times out before this. */
     private long firstTimeout = Long.MAX_VALUE;
 
+    private boolean manual;
+
     public Engine(int concurrency, Clock clock, Supervisor supervisor) {
         this.scheduler = new Scheduler(concurrency);
         this.clock = clock;
@@ -139,6 +141,11 @@ public final class Engine implements AutoCloseable {
         cancellers.shutdown();
     }
 
+    /** For a {@link ManualEngine}, before any other use. */
+    void summonNobody() {
+        manual = true;
+    }
+
     void cancel(Attempt attempt, CancelReason reason) {
         attempt.cancel(reason, clock.nanos(), cancellers);
     }
@@ -241,7 +248,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private Crew.Kind summonIfNeeded(long now) {
-        return crew.isExpectingRunner() || !scheduler.hasWork(now) ? Crew.Kind.NOBODY : crew.summon(now);
+        return manual || crew.isExpectingRunner() || !scheduler.hasWork(now) ? Crew.Kind.NOBODY : crew.summon(now);
     }
 
     private void settle(Attempt attempt, long now) {

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Decides the outcome of an attempt that has ended, and logs, counts and reports it. Thread-safe. */
-final class Judge {
+class Judge {
     /** An unordered task with a shorter wait stays in memory: a trip through the delay topic would take as long. */
     private static final Duration SHORTEST_DELAY = Duration.ofSeconds(2);
 
@@ -136,7 +136,7 @@ final class Judge {
         if (task.ordered() || wait.compareTo(SHORTEST_DELAY) < 0) {
             return new Outcome.Retry(wait.toMillis(), spendsAttempt);
         }
-        Instant due = Instant.now().plus(wait);
+        Instant due = task.route.clock().instant().plus(wait);
         var headers = task.envelope()
                 .after(attempt.attempt() - (spendsAttempt ? 0 : 1), task.history)
                 .toRetry(due);

@@ -72,7 +72,8 @@ public final class Observer {
             observation.lowCardinalityKeyValue("outcome", Objects.requireNonNullElse(attempt.ending, "succeeded"));
             Failure failure = attempt.failure;
             if (failure != null) {
-                observation.highCardinalityKeyValue("sluice.reason", failure.reason().label());
+                observation.highCardinalityKeyValue(
+                        "sluice.reason", failure.reason().label());
                 observation.error(errorOf(failure));
             }
             observation.stop();
@@ -93,7 +94,8 @@ public final class Observer {
             }
             return Observation.createNotStarted("sluice.batch", registry)
                     .contextualName("batch " + first.queue())
-                    .lowCardinalityKeyValue("queue", first.queue()).lowCardinalityKeyValue("type", handlerOf(first))
+                    .lowCardinalityKeyValue("queue", first.queue())
+                    .lowCardinalityKeyValue("type", handlerOf(first))
                     .highCardinalityKeyValue("sluice.batch", batch)
                     .start()
                     .openScope();
@@ -113,7 +115,8 @@ public final class Observer {
                 .highCardinalityKeyValue(ID, shown(attempt.id()))
                 .highCardinalityKeyValue(ATTEMPT, Integer.toString(attempt.attempt()))
                 .highCardinalityKeyValue(
-                        "sluice.redrives", Integer.toString(attempt.delivery.envelope().redrives()))
+                        "sluice.redrives",
+                        Integer.toString(attempt.delivery.envelope().redrives()))
                 .start();
         attempt.observation = observation;
         return observation;
@@ -133,7 +136,8 @@ public final class Observer {
     /** The handler's type, never a record's, so publishers cannot add series to the timers. */
     private static String handlerOf(Attempt attempt) {
         Binding<?> binding = attempt.delivery.route.binding();
-        return Objects.requireNonNullElse(binding == null ? null : binding.type().name(), "*");
+        return Objects.requireNonNullElse(
+                binding == null ? null : binding.type().name(), "*");
     }
 
     /** A decoder's message quotes the payload, which stays out of traces. */

@@ -10,4 +10,6 @@ public record Route(
         TaskMeters meters,
         Destinations destinations,
         Orders orders,
-        TypeGates gates, @Nullable Observer observer) {}
+        TypeGates gates,
+        Clock clock,
+        @Nullable Observer observer) {}

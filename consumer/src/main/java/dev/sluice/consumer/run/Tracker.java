@@ -3,9 +3,8 @@ package dev.sluice.consumer.run;
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.TaskState;
 import dev.sluice.common.TaskStatus;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * others are sent and forgotten. The monitor keeps a late progress report from following the attempt's end.
  */
 final class Tracker {
-    private static final long PROGRESS_MILLIS = 200;
+    private static final Duration PROGRESS_EVERY = Duration.ofMillis(200);
 
     private final Delivery task;
     private final int attempt;
@@ -39,8 +38,7 @@ final class Tracker {
         note = message;
         if (!progressScheduled) {
             progressScheduled = true;
-            CompletableFuture.delayedExecutor(PROGRESS_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
-                    .execute(this::running);
+            task.route.clock().after(PROGRESS_EVERY, this::running);
         }
     }
 
@@ -77,7 +75,7 @@ final class Tracker {
                 task.sent(),
                 task.envelope().redrives(),
                 attempt,
-                Instant.now(),
+                task.route.clock().instant(),
                 progress,
                 message,
                 reason,

@@ -75,7 +75,7 @@ public final class TypeGates {
         Duration probeEvery = policy.probeEvery();
         return probeEvery == null
                 ? null
-                : new Breaker(name, probeEvery, () -> engine.tell(core -> refresh(clock.millis())));
+                : new Breaker(name, probeEvery, clock, () -> engine.tell(core -> refresh(clock.millis())));
     }
 
     private int limitOf(String type, @Nullable Breaker breaker) {

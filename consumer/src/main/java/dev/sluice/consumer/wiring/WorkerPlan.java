@@ -9,7 +9,11 @@ import dev.sluice.consumer.kafka.Shared;
 import dev.sluice.consumer.observe.TaskMeters;
 import dev.sluice.consumer.process.ChildJvms;
 import dev.sluice.consumer.run.Binding;
+import dev.sluice.consumer.run.Clock;
+import dev.sluice.consumer.run.Destinations;
+import dev.sluice.consumer.run.Engine;
 import dev.sluice.consumer.run.Observer;
+import dev.sluice.consumer.run.Orders;
 import dev.sluice.consumer.run.Policy;
 import dev.sluice.consumer.run.Route;
 import dev.sluice.consumer.run.Router;
@@ -48,20 +52,43 @@ public record WorkerPlan(
     }
 
     /** @param unhandled the policy for tasks that have no handler */
-    public record Queue(Fleet fleet, List<Type> types, Policy unhandled, Limits limits, Flow flow, @Nullable Observer observer) {
+    public record Queue(
+            Fleet fleet,
+            List<Type> types,
+            Policy unhandled,
+            Limits limits,
+            Flow flow,
+            @Nullable Observer observer) {
+        /** The same with no handler in a child JVM. */
+        public Queue inProcess() {
+            var here = types.stream()
+                    .map(type -> new Type(type.binding(), type.policy(), null))
+                    .toList();
+            return new Queue(fleet, here, unhandled, limits, flow, observer);
+        }
+
+        public Router router(
+                Engine engine, Clock clock, MeterRegistry metrics, Destinations destinations, Orders orders) {
+            BiFunction<@Nullable Binding<?>, Policy, Route> route = (binding, policy) -> {
+                String name = binding == null ? null : binding.type().name();
+                var meters = new TaskMeters(metrics, fleet.queue(), Objects.requireNonNullElse(name, "*"));
+                var gates = new TypeGates(engine, clock, binding, policy, orders);
+                return new Route(binding, policy, meters, destinations, orders, gates, clock, observer);
+            };
+            var routes = types.stream()
+                    .map(type -> route.apply(type.deployed(), type.policy()))
+                    .toList();
+            return new Router(routes, route.apply(null, unhandled));
+        }
+
         QueueLink link(Shared shared) {
-            return new QueueLink(shared, fleet, limits, flow, (destinations, orders) -> {
-                BiFunction<@Nullable Binding<?>, Policy, Route> route = (binding, policy) -> {
-                    String name = binding == null ? null : binding.type().name();
-                    var meters = new TaskMeters(shared.metrics(), fleet.queue(), Objects.requireNonNullElse(name, "*"));
-                    var gates = new TypeGates(shared.engine(), shared.clock(), binding, policy, orders);
-                    return new Route(binding, policy, meters, destinations, orders, gates, observer);
-                };
-                var routes = types.stream()
-                        .map(type -> route.apply(type.deployed(), type.policy()))
-                        .toList();
-                return new Router(routes, route.apply(null, unhandled));
-            });
+            return new QueueLink(
+                    shared,
+                    fleet,
+                    limits,
+                    flow,
+                    (destinations, orders) ->
+                            router(shared.engine(), shared.clock(), shared.metrics(), destinations, orders));
         }
     }
 }

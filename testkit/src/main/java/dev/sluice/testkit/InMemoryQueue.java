@@ -1,0 +1,195 @@
+package dev.sluice.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.DeadReason;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.Task;
+import dev.sluice.common.TaskType;
+import dev.sluice.common.wire.Envelope;
+import dev.sluice.common.wire.NewTask;
+import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.consumer.Handlers;
+import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.Worker;
+import dev.sluice.testkit.memory.FakeClock;
+import dev.sluice.testkit.memory.MemoryFleet;
+import dev.sluice.testkit.memory.MemoryWorker;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs handlers as a worker would, with no Kafka, no threads and a fake clock. Nothing runs until {@link #runUntilIdle}
+ * or {@link #advance}, and then on the calling thread. Any thread may publish, a handler's included.
+ */
+public final class InMemoryQueue {
+    private static final Duration LONGEST_ADVANCE = Duration.ofDays(3_660);
+
+    /**
+     * @param attempt the one that succeeded, from 1
+     * @param result the handler's own object, whether or not the task is tracked
+     */
+    public record Success<T>(
+            String id,
+            T payload,
+            int attempt,
+            Instant at,
+            @Nullable Object result) {}
+
+    public record DeadLetter(
+            String id,
+            String queue,
+            @Nullable String type,
+            DeadReason reason,
+            int attempts,
+            String error,
+            Instant at) {}
+
+    private record Ended(
+            ConsumerRecord<byte[], byte[]> record,
+            TaskContext task,
+            Instant at,
+            @Nullable Object result) {}
+
+    private final FakeClock clock = new FakeClock();
+    private final AtomicLong ids = new AtomicLong();
+    private final Queue<Task<?>> published = new ConcurrentLinkedQueue<>();
+    private final Queue<Ended> succeeded = new ConcurrentLinkedQueue<>();
+    private final MemoryWorker worker;
+
+    private InMemoryQueue(Worker.Builder builder) {
+        worker = new MemoryWorker(
+                builder.plan(), clock, (record, task, result) -> succeeded.add(new Ended(record, task, now(), result)));
+    }
+
+    /** Takes the handlers and settings that {@code handlers} puts on a builder. There is nothing to close. */
+    public static InMemoryQueue of(Handlers handlers) {
+        Worker.Builder builder = Worker.builder(KafkaConnection.to("never-used"));
+        handlers.register(builder);
+        return new InMemoryQueue(builder);
+    }
+
+    /**
+     * Returns the task's id, or throws what its validator or codec does. A task for a queue that has no handler is only
+     * {@linkplain #published recorded}.
+     */
+    public <T> String publish(Task<T> task) {
+        TaskType<T> type = task.type();
+        type.validate(task.payload());
+        String id = task.id() != null ? task.id() : "task-" + ids.incrementAndGet();
+        NewTask fresh = NewTask.of(task, id, clock::instant);
+        byte[] value = type.codec().encode(type.queue(), fresh.headers(), task.payload());
+        published.add(task);
+        MemoryFleet fleet = worker.fleet(type.queue());
+        if (fleet != null) {
+            fleet.publish(task.key(), value, List.of(fresh.headers().toArray()), fresh.due());
+        }
+        return id;
+    }
+
+    /**
+     * Runs all that can run without time passing. It does not wait for an asynchronous handler's stage.
+     *
+     * @throws SluiceException if a handler has stopped the worker
+     */
+    public void runUntilIdle() {
+        worker.runFor(Duration.ZERO);
+    }
+
+    /** As {@link #runUntilIdle}, and then lets this time pass, running each task at the instant that it falls due. */
+    public void advance(Duration time) {
+        if (time.isNegative() || time.compareTo(LONGEST_ADVANCE) > 0) {
+            throw new IllegalArgumentException(
+                    "time can advance by 0 to " + LONGEST_ADVANCE.toDays() + " days at once, not by " + time);
+        }
+        worker.runFor(time);
+    }
+
+    /** The fake time, which began at the real time when the queue was made. */
+    public Instant now() {
+        return clock.instant();
+    }
+
+    /** The payloads that were published with this type, in order. */
+    @SuppressWarnings("unchecked") // A queue and a name stand for one type of payload.
+    public <T> List<T> published(TaskType<T> type) {
+        return published.stream()
+                .filter(task -> is(type, task.type().queue(), task.type().name()))
+                .map(task -> (T) task.payload())
+                .toList();
+    }
+
+    /** The tasks of this type that have succeeded, in the order in which they did. */
+    public <T> List<Success<T>> successes(TaskType<T> type) {
+        return succeeded.stream()
+                .filter(ended -> is(type, ended.task().queue(), ended.task().type()))
+                .map(ended -> new Success<>(
+                        ended.task().id(),
+                        type.codec()
+                                .decode(
+                                        type.queue(),
+                                        ended.task().headers(),
+                                        ended.record().value()),
+                        ended.task().attempt(),
+                        ended.at(),
+                        ended.result()))
+                .toList();
+    }
+
+    /** Those that have not been redriven, oldest first. */
+    public List<DeadLetter> deadLetters() {
+        return worker.fleets().stream()
+                .flatMap(fleet -> fleet.deadLetters().stream())
+                .map(InMemoryQueue::read)
+                .sorted(Comparator.comparing(DeadLetter::at))
+                .toList();
+    }
+
+    /** How many tasks of the queues that have handlers are waiting, delayed, retrying or running. */
+    public long unfinished() {
+        return worker.fleets().stream().mapToLong(MemoryFleet::unfinished).sum();
+    }
+
+    /** Puts every dead letter back with fresh attempts, and returns how many there were. */
+    public int redrive() {
+        return redriveIf(id -> true);
+    }
+
+    /** The same for the dead letters with this id. */
+    public int redrive(String id) {
+        return redriveIf(id::equals);
+    }
+
+    private int redriveIf(Predicate<String> id) {
+        return worker.fleets().stream().mapToInt(fleet -> fleet.redrive(id)).sum();
+    }
+
+    private static boolean is(TaskType<?> type, String queue, @Nullable String name) {
+        return type.queue().equals(queue) && Objects.equals(type.name(), name);
+    }
+
+    private static DeadLetter read(ConsumerRecord<byte[], byte[]> letter) {
+        Envelope envelope = Envelope.ofForwarded(letter);
+        Headers headers = letter.headers();
+        return new DeadLetter(
+                envelope.id(),
+                envelope.origin().topic(),
+                TaskHeaders.text(headers, TaskHeaders.TYPE),
+                DeadReason.ofLabel(requireNonNull(TaskHeaders.text(headers, TaskHeaders.REASON)))
+                        .orElseThrow(),
+                envelope.attempts(),
+                Objects.requireNonNullElse(TaskHeaders.text(headers, TaskHeaders.ERROR), ""),
+                Instant.ofEpochMilli(letter.timestamp()));
+    }
+}
