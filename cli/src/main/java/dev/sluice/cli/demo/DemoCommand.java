@@ -77,6 +77,8 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     private void serve(Path folder, Access access) throws InterruptedException {
+        // The shop's failures would scroll the dashboard's address away.
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.sluice.consumer", "error");
         try (EmbeddedBroker broker = startKafka(folder);
                 WebServer server = WebServer.start(broker.connection(), access);
                 Shop shop = new Shop(broker.connection())) {

@@ -20,6 +20,16 @@ final class History {
 
     /** {@code at} is in epoch milliseconds. */
     record Point(long at, long backlog, long delayed, long dead, double inPerSecond, double outPerSecond) {
+        static Point of(Instant at, FleetStatus status, Throughput rates) {
+            return new Point(
+                    at.toEpochMilli(),
+                    status.backlog(),
+                    status.delayed(),
+                    status.dead(),
+                    rates.inPerSecond(),
+                    rates.outPerSecond());
+        }
+
         Point plus(Point other) {
             return new Point(
                     at,
@@ -38,16 +48,7 @@ final class History {
     synchronized void record(Instant at, List<FleetStatus> statuses, Trends trends) {
         Map<Fleet, Point> points = new HashMap<>();
         for (FleetStatus status : statuses) {
-            Throughput rates = trends.of(status).orElse(new Throughput(0, 0, null));
-            points.put(
-                    status.fleet(),
-                    new Point(
-                            at.toEpochMilli(),
-                            status.backlog(),
-                            status.delayed(),
-                            status.dead(),
-                            rates.inPerSecond(),
-                            rates.outPerSecond()));
+            trends.of(status).ifPresent(rates -> points.put(status.fleet(), Point.of(at, status, rates)));
         }
         samples.add(new Sample(at, points));
         samples.removeIf(sample -> sample.at().isBefore(at.minus(KEPT)));

@@ -11,6 +11,7 @@ import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -18,6 +19,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 /** The dashboard and the HTTP API, over one cluster. */
 public final class WebServer implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 4096;
+    private static final int DELIVERY_MILLIS = 30_000;
     private static final int DRAIN_MILLIS = 5_000;
 
     private final Access access;
@@ -45,7 +47,7 @@ public final class WebServer implements AutoCloseable {
         SluiceAdmin admin = SluiceAdmin.connect(kafka);
         WebServer server;
         try {
-            server = new WebServer(access, admin, Publisher.connect(kafka));
+            server = new WebServer(access, admin, Publisher.connect(impatient(kafka)));
         } catch (RuntimeException e) {
             admin.close();
             throw e;
@@ -82,6 +84,13 @@ public final class WebServer implements AutoCloseable {
         } catch (JavalinException e) {
             // Some request outlasted the drain, and its connection is closed.
         }
+    }
+
+    /** Kafka's two minutes would keep a server from stopping in an outage, for tasks whose callers have had an error. */
+    private static KafkaConnection impatient(KafkaConnection kafka) {
+        boolean chosen = Stream.of("delivery.timeout.ms", "request.timeout.ms", "linger.ms")
+                .anyMatch(kafka.settings()::containsKey);
+        return chosen ? kafka : kafka.with("delivery.timeout.ms", DELIVERY_MILLIS);
     }
 
     private void configure(JavalinConfig config) {

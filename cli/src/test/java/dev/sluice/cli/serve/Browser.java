@@ -1,13 +1,16 @@
 package dev.sluice.cli.serve;
 
 import static dev.sluice.cli.serve.Served.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Dimension;
 import org.openqa.selenium.WebDriverException;
@@ -44,14 +47,19 @@ final class Browser implements AutoCloseable {
         }
     }
 
-    /** Skips the calling test if there is no browser. */
+    static boolean isInstalled() {
+        boolean found = onPath("chromium").isPresent() && onPath("chromedriver").isPresent();
+        if (!found) {
+            // Maven sends System.err to a file, and does not print why a test was skipped.
+            new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8)
+                    .println("Skipping the dashboard's tests: they need chromium and chromedriver on the PATH.");
+        }
+        return found;
+    }
+
     static Browser start() throws IOException {
-        Optional<File> chromium = onPath("chromium");
-        Optional<File> chromedriver = onPath("chromedriver");
-        Assumptions.assumeTrue(
-                chromium.isPresent() && chromedriver.isPresent(),
-                "the dashboard is not tested, as chromium and chromedriver are not both on the PATH");
-        return new Browser(chromium.orElseThrow(), chromedriver.orElseThrow());
+        return new Browser(
+                onPath("chromium").orElseThrow(), onPath("chromedriver").orElseThrow());
     }
 
     void open(String url) {

@@ -13,8 +13,10 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.ExtendWith;
 
+@EnabledIf("dev.sluice.cli.serve.Browser#isInstalled")
 @ExtendWith(KafkaExtension.class)
 class DashboardTest {
     private static final String MARKUP = "<img src=x onerror=document.title='run'><b>\033[31m";

@@ -38,6 +38,9 @@ export async function request(method, path, body) {
 export const get = async (path) => (await request("GET", path)).json();
 export const post = async (path, body) => (await request("POST", path, body)).json();
 
+/** Null if there is no such thing. */
+export const optional = (answer) => answer.catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+
 /** Undefined for a queue's default fleet. */
 export const groupOf = (fleet) => (fleet.group === "sluice." + fleet.queue ? undefined : fleet.group);
 

@@ -1,7 +1,7 @@
 // The two live charts. The drawing stretches to its box, and the labels are HTML so that they do not.
 
 import { h } from "./dom.js";
-import { brief, clock, count, rate } from "./format.js";
+import { NONE, brief, clock, count, rate } from "./format.js";
 import { card } from "./widgets.js";
 
 const SHORTEST_MILLIS = 60_000;
@@ -24,10 +24,10 @@ function chart(title, points, format, draw, series) {
   const y = (value) => (SIZE - (value / top) * SIZE).toFixed(1);
   const shown = pointed === null ? points.at(-1) : (points.find((point) => point.at >= pointed) ?? points.at(-1));
 
-  const lines = series.map(([, field, tone]) => {
+  const lines = () => series.map(([, field, tone]) => {
     const path = "M" + points.map((point) => `${x(point)} ${y(point[field])}`).join("L");
     return [
-      tone === "first" && h("path.area", { d: `${path}V${SIZE}H${x(points[0] ?? { at: start })}Z` }),
+      tone === "first" && h("path.area", { d: `${path}V${SIZE}H${x(points[0])}Z` }),
       h("path.line", { class: tone, d: path }),
     ];
   });
@@ -38,14 +38,14 @@ function chart(title, points, format, draw, series) {
   };
   const legend = [
     pointed !== null && shown && h("span.faint", clock(shown.at)),
-    series.map(([label, field, tone]) => h("span.key", { class: tone }, label, " ", h("b", format(shown?.[field] ?? 0)))),
+    series.map(([label, field, tone]) => h("span.key", { class: tone }, label, " ", h("b", shown ? format(shown[field]) : NONE))),
   ];
   const frame = { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none", role: "img", "aria-label": title };
   return card(title, legend, h("div.chart",
     h("div.y-axis", [top, top / 2, 0].map((value) => h("span", brief(value)))),
     h("svg", { ...frame, onpointermove: point, onpointerleave: point },
       [0, SIZE / 2, SIZE].map((level) => h("line.rule", { x1: 0, x2: SIZE, y1: level, y2: level })),
-      points.length > 1 && lines,
+      points.length > 1 && lines(),
       pointed !== null && shown && h("line.cursor", { x1: x(shown), x2: x(shown), y1: 0, y2: SIZE })),
     h("div.x-axis", [start, (start + end) / 2, end].map((millis) => h("span", clock(millis))))));
 }

@@ -1,6 +1,6 @@
 // All there is to know about one dead letter.
 
-import { at, get, link } from "./api.js";
+import { at, get, link, optional } from "./api.js";
 import { h } from "./dom.js";
 import { NONE, cut, indented, plural } from "./format.js";
 import { onResolved, preview } from "./resolve.js";
@@ -58,8 +58,7 @@ export function deadLetterPage({ fleet, parameters: { id, position } }) {
     section: "dead-letters",
     async load() {
       if (letter !== undefined) return;
-      letter = await get(at(fleet, "/dead-letters/show", { id, position }))
-        .catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+      letter = await optional(get(at(fleet, "/dead-letters/show", { id, position })));
     },
     view: () => (letter ? view() : [
       heading(trail, "Dead letter"),

@@ -15,6 +15,8 @@ const REASONS = ["failed", "rejected", "invalid", "unhandled", "timeout", "expir
 const PERIODS = { "15m": "Last 15 minutes", "1h": "Last hour", "6h": "Last 6 hours", "1d": "Last day", "7d": "Last week" };
 /** Each reading goes through every dead letter, so the page rests this many times as long as one took. */
 const REST = 5;
+/** The count can stay the same while as many die as are resolved. */
+const OLDEST_MILLIS = 30_000;
 
 export function deadLettersPage({ fleet, parameters, cluster, draw, attempt }) {
   const { group, page: pageText, ...filter } = parameters;
@@ -132,7 +134,7 @@ export function deadLettersPage({ fleet, parameters, cluster, draw, attempt }) {
     section: "dead-letters",
     async load() {
       const dead = deadNow();
-      if (dead === read.dead || Date.now() < read.restUntil) return;
+      if (Date.now() < read.restUntil + (dead === read.dead ? OLDEST_MILLIS : 0)) return;
       const [before, start] = [read, Date.now()];
       [summary, letters] = await Promise.all([
         get(at(fleet, "/dead-letters/summary", filter)),

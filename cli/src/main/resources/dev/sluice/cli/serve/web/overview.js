@@ -39,7 +39,7 @@ export function overviewPage({ cluster, draw }) {
         charts(points, draw),
         card("Queues", null, queues.length
           ? table(QUEUE_COLUMNS, queues)
-          : empty("There is no queue yet", "Publish a task with ", h("code", "echo {} | sluice publish QUEUE"), ".")),
+          : empty("There is no queue yet", "Publish a task with ", h("code", "echo {} | sluice publish QUEUE"))),
         unreadable.length > 0 &&
           card("Queues that cannot be read", null, table([["Queue", fleetName], ["Why", (row) => row.error, "main"]], unreadable)),
       ];
@@ -81,7 +81,7 @@ export const deadQueuesPage = ({ cluster }) => ({
         ? empty("Nothing is dead", "A task that cannot succeed will wait here until you redrive or discard it.")
         : table([
             ["Queue", (fleet) => h("span.spaced", fleetLink(fleet, "/dead-letters"), states(fleet)), "main"],
-            ["Share", (fleet) => h("progress.bad", { max: total, value: fleet.dead, "aria-label": "Share" }), "wide"],
+            ["Share", (fleet) => h("progress.bad", { max: total, value: fleet.dead, "aria-label": "Share" })],
             ["Dead", dead, "num"],
           ], fleets)),
     ];

@@ -59,6 +59,10 @@ export function queuePage({ fleet, draw, attempt }) {
   const examine = () => attempt(async () => {
     ({ findings } = await get(at(fleet, "/doctor")));
   });
+  const hide = () => {
+    findings = null;
+    draw();
+  };
   const lookUp = ({ id }) => {
     location.hash = link(fleet, "/task", { id });
   };
@@ -84,7 +88,7 @@ export function queuePage({ fleet, draw, attempt }) {
         status.paused.queue
           ? h("button.primary", { onclick: () => order("resume") }, "Resume")
           : h("button", { onclick: () => order("pause") }, "Pause")),
-      h("div.slot", findings && card("Setup", null, table(FINDING_COLUMNS, findings))),
+      h("div.slot", findings && card("Setup", h("button.small.plain", { onclick: hide }, "Hide"), table(FINDING_COLUMNS, findings))),
       totals([status], link(fleet, "/dead-letters")),
       charts(points, draw),
       card("Workers", status.backlog > 0 && status.secondsToDrain !== null && h("span.faint", "Drains in ", drain(status)),

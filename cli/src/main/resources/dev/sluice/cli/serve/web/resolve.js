@@ -101,7 +101,8 @@ const footer = (leave, ...buttons) =>
 function kinds({ groups, kinds: total }) {
   const shown = groups.slice(0, SHOWN_GROUPS);
   return h("ul.kinds",
-    shown.map((group) => h("li", h("b", count(group.count)), h("span", cut(group.exampleError || "(no error text)", 140)))),
+    shown.map((group) => h("li", h("b", count(group.count)),
+      h("span", group.type && [h("code.faint", cut(group.type, 40)), " "], cut(group.exampleError || "(no error text)", 140)))),
     total > shown.length && h("li.faint", h("b"), "and ", plural(total - shown.length, "more kind")));
 }
 

@@ -1,12 +1,15 @@
 // One task by its id: its status if it is tracked, and the means to cancel it.
 
-import { at, get, link, post } from "./api.js";
+import { at, link, optional, post, request } from "./api.js";
 import { h } from "./dom.js";
 import { cut } from "./format.js";
 import { badge, card, empty, facts, fleetLink, heading, reason, time } from "./widgets.js";
 
 const TONES = { running: "good", succeeded: "good", retrying: "warn", dead: "bad" };
 const ENDED = ["succeeded", "dead", "cancelled"];
+
+/** Keeps every digit of a number, in browsers that can. */
+const unrounded = (_, value, token) => (typeof value === "number" && token ? JSON.rawJSON(token.source) : value);
 
 export function taskPage({ fleet, parameters: { id = "" }, attempt, draw }) {
   const path = "/tasks/" + encodeURIComponent(id);
@@ -31,7 +34,8 @@ export function taskPage({ fleet, parameters: { id = "" }, attempt, draw }) {
     title: id,
     section: "",
     async load() {
-      task = await get(at(fleet, path)).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+      const json = await (await optional(request("GET", at(fleet, path))))?.text();
+      task = json ? { ...JSON.parse(json), result: JSON.parse(json, unrounded).result } : null;
     },
     view: () => [
       heading([h("a", { href: "#/" }, "Queues"), fleetLink(fleet)], cut(id, 100), tools()),

@@ -77,4 +77,4 @@ export const workerColumns = [
 ];
 
 export const noWorkers = (queue) =>
-  empty("No worker is running", "Start one with ", h("code", `sluice work ${queue} --exec CMD`), ".");
+  empty("No worker is running", "Start one with ", h("code", `sluice work ${queue} --exec CMD`));
