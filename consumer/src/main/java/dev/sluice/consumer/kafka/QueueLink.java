@@ -187,6 +187,10 @@ public final class QueueLink implements Signals, AutoCloseable {
 
     @Override
     public void missed(Partition partition, Log log, long from, long to, long count) {
+        if (log == Log.READY && !state.isLeased(shared.clock().millis())) {
+            // This worker has been away, and its successor has finished those tasks and trimmed the topic.
+            return;
+        }
         missed.increment((double) count);
         LOG.error(
                 "up to {} unfinished tasks at offsets {} to {} of {} were deleted by retention, compaction or deleteRecords",
