@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Callback;
@@ -78,8 +79,8 @@ final class Dispatcher {
         try {
             var unused = producer.send(record, offer);
         } catch (KafkaException | IllegalStateException e) {
-            // Kafka calls back only for what it does not throw.
-            callback.onCompletion(null, e);
+            // Kafka may or may not call back for what it throws.
+            offer.onCompletion(null, e);
         }
         offer.sending = null;
         return offer.refusal;
@@ -87,6 +88,7 @@ final class Dispatcher {
 
     /** A refusal comes from within {@code send}, which tells it from a record that timed out on its way. */
     private static final class Offer implements Callback {
+        final AtomicBoolean answered = new AtomicBoolean();
         final Callback callback;
 
         @Nullable
@@ -103,7 +105,7 @@ final class Dispatcher {
         public void onCompletion(@Nullable RecordMetadata stored, @Nullable Exception error) {
             if (error instanceof TimeoutException && Thread.currentThread() == sending) {
                 refusal = error;
-            } else {
+            } else if (!answered.getAndSet(true)) {
                 callback.onCompletion(stored, error);
             }
         }

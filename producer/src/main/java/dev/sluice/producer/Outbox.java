@@ -39,6 +39,9 @@ final class Outbox {
      */
     private final Lane continuations;
 
+    /** For the results of calls, which a continuation may be waiting for. */
+    private final Callbacks results = new Callbacks();
+
     private record Lane(Semaphore room, Callbacks callbacks) {
         Lane(int bytes) {
             // Fair, so that small tasks cannot starve a large one.
@@ -89,9 +92,9 @@ final class Outbox {
         }
     }
 
-    /** Where users' continuations run. */
-    Executor callbacks() {
-        return callers.callbacks();
+    /** Where the continuations of calls run. */
+    Executor results() {
+        return results;
     }
 
     long bufferedBytes() {
@@ -105,11 +108,13 @@ final class Outbox {
         if (!inContinuation()) {
             callers.callbacks().awaitReturned();
             continuations.callbacks().awaitReturned();
+            results.awaitReturned();
         }
     }
 
     private boolean inContinuation() {
-        return callers.callbacks().ownsCurrentThread()
+        return results.ownsCurrentThread()
+                || callers.callbacks().ownsCurrentThread()
                 || continuations.callbacks().ownsCurrentThread();
     }
 

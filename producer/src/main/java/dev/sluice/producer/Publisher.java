@@ -71,7 +71,7 @@ public final class Publisher implements AutoCloseable {
                 producer, Duration.ofMillis(Long.parseLong(patience.toString().trim())));
         queues = new Queues(topics, builder.maxTaskBytes);
         outbox = new Outbox(dispatcher, queues, metrics, builder.bufferBytes);
-        watcher = new TaskWatcher(clients, topics, outbox.callbacks());
+        watcher = new TaskWatcher(clients, topics, outbox.results());
         group = builder.group;
         observer = builder.observer;
         metrics.watch(outbox, producer);
@@ -144,6 +144,9 @@ public final class Publisher implements AutoCloseable {
     public void close() {
         boolean interrupted = Thread.interrupted();
         try {
+            outbox.flush();
+            // A continuation may be waiting for a result that no worker will give.
+            watcher.close();
             // While still open, so that continuations can publish.
             flush();
         } finally {

@@ -84,7 +84,7 @@ final class Queues {
     }
 
     private Limit open(String queue) {
-        topics.ensureQueue(queue, Topics.DEFAULT_PARTITIONS);
+        topics.awaitLeaders(topics.ensureQueue(queue, Topics.DEFAULT_PARTITIONS));
         Limit limit = new Limit(topics.maxRecordBytes(queue), System.nanoTime());
         limits.put(queue, limit);
         return limit;

@@ -212,6 +212,23 @@ class RetryTest {
     }
 
     @Test
+    void aWriterWhoseClockIsAheadHoldsUpNoOtherDelayedTask(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 1)) {
+            Instant ahead = Instant.now().plus(Duration.ofHours(1));
+            var early = new ProducerRecord<>(
+                    queue.fleet.delayTopic(), 1, ahead.minusSeconds(600).toEpochMilli(), bytes("a"), bytes("1"));
+            early.headers().add("sluice-due", bytes(ahead.toString()));
+            queue.send(List.of(early, new ProducerRecord<>(queue.fleet.delayTopic(), 1, bytes("b"), bytes("0"))));
+            var runs = new Runs();
+            queue.start(queue.worker().handle(queue.text, runs.recording()));
+
+            soon().until(() ->
+                    runs.count() == 1 && queue.sluice.status(queue.fleet).delayed() == 1);
+            runs.assertEachOnceInKeyOrder(1);
+        }
+    }
+
+    @Test
     void tasksDelayedForHoursStayInTheBroker(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 2)) {
             queue.sendNumbered(30_000, i -> null);

@@ -21,6 +21,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -94,6 +95,22 @@ public final class Topics {
                         "cleanup.policy", "delete",
                         "retention.ms", Long.toString(Duration.ofDays(7).toMillis()),
                         "segment.ms", Long.toString(Duration.ofDays(1).toMillis())));
+    }
+
+    /**
+     * Gives a topic that someone else has just created a moment to be served. A new producer whose first batch is
+     * refused and whose second is not would store them out of order.
+     */
+    public void awaitLeaders(TopicDescription topic) {
+        var request = partitionsOf(topic).stream().collect(Collectors.toMap(p -> p, p -> OffsetSpec.latest()));
+        try {
+            await(
+                    "reach the leaders",
+                    admin.listOffsets(request, new ListOffsetsOptions().timeoutMs(3_000))
+                            .all());
+        } catch (SluiceException e) {
+            LOG.debug("writing to {} without having reached every leader", topic.name(), e);
+        }
     }
 
     public Optional<TopicDescription> describe(String topic) {

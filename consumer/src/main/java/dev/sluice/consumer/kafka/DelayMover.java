@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -88,8 +87,8 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
         }
         member.replaceIfSpent();
         Feed.pauseOnly(consumer, full());
-        for (Batch batch : budget.poll(consumer, patience())) {
-            rungs.computeIfAbsent(batch.from(), where -> new Rung()).add(batch);
+        for (Batch batch : budget.poll(consumer, draining ? BUSY_MILLIS : patience())) {
+            rungs.computeIfAbsent(batch.from(), where -> new Rung()).add(batch, System.currentTimeMillis());
         }
         if (!draining) {
             long now = System.currentTimeMillis();
@@ -170,11 +169,9 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
 
     /** Commits every rung that can be, after giving the moves of {@code awaited} some time to be acknowledged. */
     private void commit(Collection<Rung> awaited, long millis) {
-        CompletableFuture<Void> moves =
-                CompletableFuture.allOf(awaited.stream().map(Rung::moves).toArray(CompletableFuture<?>[]::new));
-        moves.completeOnTimeout(null, millis, TimeUnit.MILLISECONDS)
-                .exceptionally(unwanted -> null)
-                .join();
+        long deadline = shared.clock().millis() + millis;
+        awaited.forEach(
+                rung -> rung.awaitMoves(Math.max(0, deadline - shared.clock().millis())));
 
         boolean all = shared.clock().millis() >= recommitAt;
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();

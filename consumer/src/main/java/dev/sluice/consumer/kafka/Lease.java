@@ -31,9 +31,13 @@ final class Lease {
 
     /** A request that was sent at this time has been answered as one from a member. */
     void prove(long sentAt) {
+        extend(sentAt, millis);
+    }
+
+    private void extend(long from, long length) {
         shared.engine().tell(core -> {
-            provenAt = Math.max(provenAt, sentAt);
-            queue.lease(sentAt + millis);
+            provenAt = Math.max(provenAt, from);
+            queue.lease(from + length);
         });
     }
 
@@ -41,7 +45,7 @@ final class Lease {
     void askCoordinator(String memberId) {
         long now = shared.clock().millis();
         if (now >= askAt) {
-            askAt = now + Math.min(ASK_EVERY_MILLIS, millis / 3);
+            askAt = now + Math.min(ASK_EVERY_MILLIS, millis / 6);
             var unused = shared.admin()
                     .describeConsumerGroups(List.of(group))
                     .all()
@@ -49,7 +53,8 @@ final class Lease {
                         if (groups.values().stream()
                                 .flatMap(it -> it.members().stream())
                                 .anyMatch(member -> member.consumerId().equals(memberId))) {
-                            prove(now);
+                            // Being listed does not renew the session as a commit does, so it proves less.
+                            extend(now, millis / 2);
                         }
                         return groups;
                     });

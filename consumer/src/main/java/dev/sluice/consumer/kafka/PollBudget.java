@@ -5,6 +5,8 @@ import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 
 /**
@@ -27,6 +29,21 @@ final class PollBudget implements Deserializer<byte[]> {
     List<Batch> poll(Consumer<byte[], byte[]> consumer, long millis) {
         left = bytes;
         return Batch.of(consumer.poll(Duration.ofMillis(millis)));
+    }
+
+    static long sizeOf(Headers headers) {
+        long size = 0;
+        for (Header header : headers.toArray()) {
+            size += header.key().length() + (header.value() == null ? 0 : header.value().length);
+        }
+        return size;
+    }
+
+    @Override
+    public byte[] deserialize(String topic, Headers headers, byte[] value) {
+        byte[] accepted = deserialize(topic, value);
+        left -= sizeOf(headers);
+        return accepted;
     }
 
     @Override

@@ -96,6 +96,9 @@ public final class QueueLink implements Signals, AutoCloseable {
     public void awaitDrained() throws InterruptedException {
         reader.join(shared.drainTimeout().plusMillis(Drain.GRACE_MILLIS).plus(QueueReader.LAST_COMMIT.multipliedBy(5)));
         mover.join(DelayMover.LAST_COMMIT);
+        if (guestMover != null) {
+            guestMover.join(DelayMover.LAST_COMMIT);
+        }
     }
 
     /** Ends its threads, with no further commit of tasks. */

@@ -1,5 +1,6 @@
 package dev.sluice.consumer.kafka;
 
+import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.consumer.observe.Problems;
 import dev.sluice.consumer.run.Engine;
@@ -55,7 +56,8 @@ abstract class Reader extends Service {
             }
         } catch (WakeupException e) {
             // Something changed, and the next step sees it.
-        } catch (KafkaException e) {
+        } catch (KafkaException | SluiceException e) {
+            // The latter comes from making a consumer, as while no broker's name resolves.
             if (isStopped() || FATAL.stream().anyMatch(kind -> KafkaErrors.causedBy(e, kind))) {
                 throw e;
             }

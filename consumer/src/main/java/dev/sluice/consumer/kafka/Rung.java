@@ -7,8 +7,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.errors.InterruptException;
 
 /**
  * The head of one partition of a delay topic. It releases nothing more until its last release is acknowledged and
@@ -18,7 +22,9 @@ final class Rung {
     private static final int HEAD_RECORDS = 2_000;
     private static final int HEAD_BYTES = 1 << 20;
 
-    private final ArrayDeque<ConsumerRecord<byte[], byte[]>> head = new ArrayDeque<>();
+    private record Step(ConsumerRecord<byte[], byte[]> record, long releaseAt, long bytes) {}
+
+    private final ArrayDeque<Step> head = new ArrayDeque<>();
     private long bytes;
     private long end;
     private long committed = -1;
@@ -33,9 +39,16 @@ final class Rung {
         return due == null ? 0 : due.plusNanos(999_999).toEpochMilli();
     }
 
-    void add(Batch batch) {
-        head.addAll(batch.records());
-        bytes += batch.records().stream().mapToLong(Rung::sizeOf).sum();
+    void add(Batch batch, long now) {
+        for (ConsumerRecord<byte[], byte[]> record : batch.records()) {
+            // A writer whose clock is ahead must not hold up the records behind its own.
+            long entered = Math.min(record.timestamp(), now);
+            long size = Math.max(0, record.serializedValueSize())
+                    + Math.max(0, record.serializedKeySize())
+                    + PollBudget.sizeOf(record.headers());
+            head.addLast(new Step(record, DelayLadder.releaseAt(record.partition(), entered, dueOf(record)), size));
+            bytes += size;
+        }
         end = batch.end();
     }
 
@@ -44,18 +57,14 @@ final class Rung {
     }
 
     long nextRelease() {
-        if (head.isEmpty()) {
-            return Long.MAX_VALUE;
-        }
-        ConsumerRecord<byte[], byte[]> first = head.getFirst();
-        return DelayLadder.releaseAt(first.partition(), first.timestamp(), dueOf(first));
+        return head.isEmpty() ? Long.MAX_VALUE : head.getFirst().releaseAt();
     }
 
     void release(long now, Function<ConsumerRecord<byte[], byte[]>, CompletableFuture<?>> move) {
         List<CompletableFuture<?>> moved = new ArrayList<>();
         while (!awaitsCommit && nextRelease() <= now) {
-            bytes -= sizeOf(head.getFirst());
-            moved.add(move.apply(head.removeFirst()));
+            bytes -= head.getFirst().bytes();
+            moved.add(move.apply(head.removeFirst().record()));
         }
         if (!moved.isEmpty()) {
             moves = CompletableFuture.allOf(moved.toArray(CompletableFuture<?>[]::new));
@@ -63,8 +72,14 @@ final class Rung {
         }
     }
 
-    CompletableFuture<?> moves() {
-        return moves;
+    void awaitMoves(long millis) {
+        try {
+            moves.get(millis, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException | ExecutionException e) {
+            // It then has nothing to commit.
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
     }
 
     boolean awaitsCommit() {
@@ -73,16 +88,12 @@ final class Rung {
 
     /** The offset to commit, or -1 if there is none or, unless {@code evenIfSame}, it is committed already. */
     long toCommit(boolean evenIfSame) {
-        long offset = head.isEmpty() ? end : head.getFirst().offset();
+        long offset = head.isEmpty() ? end : head.getFirst().record().offset();
         return moves.isDone() && !moves.isCompletedExceptionally() && (evenIfSame || offset != committed) ? offset : -1;
     }
 
     void committed(long offset) {
         committed = offset;
         awaitsCommit = false;
-    }
-
-    private static long sizeOf(ConsumerRecord<byte[], byte[]> record) {
-        return Math.max(0, record.serializedValueSize());
     }
 }

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,6 +31,9 @@ public final class ExecHandler implements ProcessHandler {
     private final CompletableFuture<String> broken = new CompletableFuture<>();
     private final AtomicInteger failedStarts = new AtomicInteger();
     private final CompletableFuture<Long> firstFailedStart = new CompletableFuture<>();
+    /** Children that have outlived a failure to start, and may yet show that the command works. */
+    private final AtomicInteger longRunning = new AtomicInteger();
+
     private volatile boolean hasRun;
 
     /** Throws {@link IllegalArgumentException} if the shell cannot parse the command. */
@@ -44,7 +49,7 @@ public final class ExecHandler implements ProcessHandler {
         Exit exit;
         try {
             child.sendLast(payload);
-            exit = child.exit().get();
+            exit = await(child);
         } catch (InterruptedException e) {
             child.kill();
             throw e;
@@ -66,6 +71,19 @@ public final class ExecHandler implements ProcessHandler {
             throw Verdict.reject(exit.describe());
         }
         throw exit.bySignal() ? Verdict.crashed(exit.describe()) : Verdict.retry(exit.describe());
+    }
+
+    private Exit await(Child child) throws InterruptedException, ExecutionException {
+        try {
+            return child.exit().get(PAUSE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            longRunning.incrementAndGet();
+            try {
+                return child.exit().get();
+            } finally {
+                longRunning.decrementAndGet();
+            }
+        }
     }
 
     private Child start(TaskContext task, @Nullable Stdout stdout) {
@@ -100,6 +118,7 @@ public final class ExecHandler implements ProcessHandler {
         firstFailedStart.complete(System.nanoTime());
         Duration failing = Duration.ofNanos(System.nanoTime() - firstFailedStart.join());
         if (failedStarts.incrementAndGet() < FAILED_STARTS_TO_STOP
+                || longRunning.get() > 0
                 || failing.compareTo(PAUSE.multipliedBy(FAILED_STARTS_TO_STOP - 1)) < 0) {
             return Verdict.postpone(PAUSE);
         }
