@@ -222,6 +222,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-Xmx2g -XX:TieredStopAtLevel=1</argLine>
+            <!-- Most tests spend their time waiting for a broker. -->
+            <forkCount>2</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>

@@ -12,6 +12,10 @@
   <artifactId>sluice-acceptance</artifactId>
   <description>Tests of the promises across modules: real brokers, simulation and chaos</description>
 
+  <properties>
+    <maven.main.skip>true</maven.main.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
