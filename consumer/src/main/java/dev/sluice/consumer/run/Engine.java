@@ -18,6 +18,8 @@ public final class Engine implements AutoCloseable {
 
     private static final long IDLE_TICK_MILLIS = 100;
     private static final long TICK_MILLIS = 20;
+    /** Bounds how long a slow task can hold up the work of a runner that is alone. */
+    private static final long SOLO_TICK_MILLIS = 2;
 
     private final Clock clock;
     private final Supervisor supervisor;
@@ -59,7 +61,7 @@ public final class Engine implements AutoCloseable {
             // An action that fails half way leaves the core in a state that must never be committed.
             halted = true;
             result = action.apply(scheduler);
-            summoned = summonIfNeeded(clock.millis());
+            summoned = summonIfNeeded(clock.nanos());
             halted = false;
         } finally {
             lock.unlock();
@@ -184,8 +186,9 @@ public final class Engine implements AutoCloseable {
         return call(core -> {
             long now = clock.millis();
             sampler.adapt(now);
-            crew.tick(now);
-            return Math.min(core.tick(now), now + (core.isEmpty() ? IDLE_TICK_MILLIS : TICK_MILLIS));
+            crew.tick(now, sampler.isFlatOut());
+            long every = sampler.isFlatOut() ? SOLO_TICK_MILLIS : core.isEmpty() ? IDLE_TICK_MILLIS : TICK_MILLIS;
+            return Math.min(core.tick(now), now + every);
         });
     }
 
@@ -205,10 +208,14 @@ public final class Engine implements AutoCloseable {
             for (Attempt attempt = last; attempt != null; attempt = attempt.nextInBatch) {
                 settle(attempt, now);
             }
-            if (crew.mayWork(runner, arriving)) {
-                next = attemptsFor(scheduler.take(now), nanos);
+            if (last != null) {
+                sampler.ran(nanos - last.startedAt);
             }
-            summoned = summonIfNeeded(now);
+            if (crew.mayWork(runner, arriving, last)) {
+                next = attemptsFor(scheduler.take(now), nanos);
+                crew.took(next);
+            }
+            summoned = summonIfNeeded(nanos);
             batchDue = scheduler.nextBatchDue(now);
             halted = false;
         } finally {
@@ -247,8 +254,9 @@ public final class Engine implements AutoCloseable {
         return head;
     }
 
-    private Crew.Kind summonIfNeeded(long now) {
-        return manual || crew.isExpectingRunner() || !scheduler.hasWork(now) ? Crew.Kind.NOBODY : crew.summon(now);
+    private Crew.Kind summonIfNeeded(long nanos) {
+        long now = nanos / Clock.NANOS_PER_MILLI;
+        return manual || crew.wantsNobody(nanos) || !scheduler.hasWork(now) ? Crew.Kind.NOBODY : crew.summon(now);
     }
 
     private void settle(Attempt attempt, long now) {
