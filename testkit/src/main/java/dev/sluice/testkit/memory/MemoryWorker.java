@@ -72,6 +72,15 @@ public final class MemoryWorker implements Supervisor {
             if (stopped != null) {
                 throw stopped;
             }
-        } while (clock.ring() || engine.step() || fleets().stream().anyMatch(MemoryFleet::commit));
+        } while (clock.ring() || commit() || engine.step() || commit());
+    }
+
+    /** All before the next task starts, or the first queue to be claimed would go before those of higher priority. */
+    private boolean commit() {
+        boolean any = false;
+        for (MemoryFleet fleet : fleets()) {
+            any |= fleet.commit();
+        }
+        return any;
     }
 }
