@@ -325,7 +325,7 @@
         <directory>${project.basedir}/target/launcher</directory>
       </build>
     </profile>
-    <!-- Even reading the starter's pom fetches dozens of others, which ./sluice should not wait for. -->
+    <!-- What ./sluice does not need and should not wait for. Even reading the starter's pom fetches dozens of others. -->
     <profile>
       <id>spring</id>
       <activation>
@@ -335,6 +335,7 @@
       </activation>
       <modules>
         <module>spring-boot-starter</module>
+        <module>examples</module>
       </modules>
     </profile>
     <!-- Adds sources and Javadoc jars. The Javadoc covers each module's root package, which is its public API. -->

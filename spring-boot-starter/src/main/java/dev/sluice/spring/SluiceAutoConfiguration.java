@@ -7,6 +7,7 @@ import dev.sluice.consumer.Handlers;
 import dev.sluice.consumer.Worker;
 import dev.sluice.producer.Publisher;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -51,6 +52,7 @@ public final class SluiceAutoConfiguration {
         Publisher.Builder publisher = Publisher.builder(kafka);
         settings.applyTo(publisher);
         context.getBeanProvider(MeterRegistry.class).ifUnique(publisher::metrics);
+        context.getBeanProvider(ObservationRegistry.class).ifUnique(publisher::observations);
         return publisher.connect();
     }
 
@@ -69,6 +71,7 @@ public final class SluiceAutoConfiguration {
         // Spring's own hook stops it, in order with the beans that its handlers use.
         Worker.Builder worker = Worker.builder(kafka).shutdownHook(false);
         context.getBeanProvider(MeterRegistry.class).ifUnique(worker::metrics);
+        context.getBeanProvider(ObservationRegistry.class).ifUnique(worker::observations);
         try {
             beans.forEach(bean -> bean.register(worker));
             settings.applyTo(worker);
