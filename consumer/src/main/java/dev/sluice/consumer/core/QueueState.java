@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class QueueState {
     private static final long STRIDE_OF_WEIGHT_ONE = 1 << 20;
 
-    private static final int PLENTY = 4_096;
+    private static final int PLENTY = 8_192;
 
     final Limits limits;
     final int ordering;
@@ -49,6 +49,11 @@ public final class QueueState {
     private boolean paused;
 
     private final int plenty;
+
+    /** How many tasks a partition starts before the next has its turn. */
+    int turnLength = 1;
+
+    private int takenInTurn;
 
     int readyLanes;
     int parkedSpans;
@@ -260,11 +265,15 @@ public final class QueueState {
     }
 
     Lane nextReady() {
-        Partition partition = round.removeFirst();
+        Partition partition = round.getFirst();
         Lane lane = partition.ready.remove();
         readyLanes--;
-        partition.inRound = false;
-        offer(partition);
+        if (++takenInTurn >= turnLength || partition.ready.isEmpty()) {
+            takenInTurn = 0;
+            round.removeFirst();
+            partition.inRound = false;
+            offer(partition);
+        }
         return lane;
     }
 

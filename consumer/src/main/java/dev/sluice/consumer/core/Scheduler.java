@@ -171,6 +171,11 @@ public final class Scheduler {
         return next;
     }
 
+    /** Lets each partition start this many tasks in a row. Neighbours in a log are neighbours in memory. */
+    public void turnLength(int tasks) {
+        queues.all.forEach(queue -> queue.turnLength = tasks);
+    }
+
     /** Whether no task is in memory. */
     public boolean isEmpty() {
         return slots.busy() == 0 && queues.all.stream().allMatch(queue -> queue.buffer.jobs == 0);

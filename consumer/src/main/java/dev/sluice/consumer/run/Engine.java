@@ -18,8 +18,9 @@ public final class Engine implements AutoCloseable {
 
     private static final long IDLE_TICK_MILLIS = 100;
     private static final long TICK_MILLIS = 20;
+    private static final int FLAT_OUT_TURN = 8_192;
     /** Bounds how long a slow task can hold up the work of a runner that is alone. */
-    private static final long SOLO_TICK_MILLIS = 2;
+    private static final long SOLO_TICK_MILLIS = 5;
 
     private final Clock clock;
     private final Supervisor supervisor;
@@ -187,6 +188,7 @@ public final class Engine implements AutoCloseable {
             long now = clock.millis();
             sampler.adapt(now);
             crew.tick(now, sampler.isFlatOut());
+            core.turnLength(sampler.isFlatOut() ? FLAT_OUT_TURN : 1);
             long every = sampler.isFlatOut() ? SOLO_TICK_MILLIS : core.isEmpty() ? IDLE_TICK_MILLIS : TICK_MILLIS;
             return Math.min(core.tick(now), now + every);
         });

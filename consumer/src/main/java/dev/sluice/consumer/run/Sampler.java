@@ -1,11 +1,11 @@
 package dev.sluice.consumer.run;
 
 /**
- * Picks the attempts that go into the timers: all of them up to about 20,000 a second, and beyond that every nth,
+ * Picks the attempts that go into the timers: all of them up to about 5,000 a second, and beyond that every nth,
  * because recording one costs more than scheduling it. It also knows when the worker is flat out. Guarded by the engine's lock.
  */
 final class Sampler {
-    private static final int PER_MILLI = 20;
+    private static final int PER_MILLI = 5;
     private static final int WINDOW_MILLIS = 20;
 
     private static final long QUICK_NANOS = 3_000;

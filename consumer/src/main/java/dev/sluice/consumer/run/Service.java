@@ -45,6 +45,10 @@ public abstract class Service {
 
     /** Returns whether it has ended. */
     public final boolean join(Duration timeout) throws InterruptedException {
+        if (stopped && thread.getState() == Thread.State.NEW) {
+            // Its worker failed to start. It runs no step, but releases what it owns.
+            thread.start();
+        }
         thread.join(Math.max(1, timeout.toMillis()));
         return !thread.isAlive();
     }

@@ -132,7 +132,6 @@ public final class RunningWorker implements Worker, Supervisor {
             QueueLink link = queue.link(shared);
             links.add(link);
             closers.push(link::close);
-            link.start();
         }
         engine.start();
         watchdog = new Watchdog(shared, links, plan.concurrency());
@@ -141,6 +140,8 @@ public final class RunningWorker implements Worker, Supervisor {
         if (plan.metrics() != null) {
             closers.push(new Gauges(shared, links, this)::close);
         }
+        // Last, so that every meter exists before the first task.
+        links.forEach(QueueLink::start);
         if (plan.shutdownHook()) {
             Runtime.getRuntime().addShutdownHook(hook);
         }

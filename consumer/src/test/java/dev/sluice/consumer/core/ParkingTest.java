@@ -16,12 +16,12 @@ class ParkingTest {
             rig.publish("k" + i);
         }
         rig.read();
-        assertThat(rig.queue.bufferedTasks()).isEqualTo(4_096);
+        assertThat(rig.queue.bufferedTasks()).isEqualTo(8_192);
 
         while (rig.roomSignals == 0) {
             rig.core.finish(rig.core.take(0), 0);
         }
-        assertThat(rig.queue.readyKeys()).isBetween(2_048, 4_095);
+        assertThat(rig.queue.readyKeys()).isBetween(4_096, 8_191);
     }
 
     @Test
