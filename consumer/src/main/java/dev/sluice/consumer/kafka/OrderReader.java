@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -115,7 +117,11 @@ final class OrderReader extends Reader {
     @Override
     protected void cleanUp() {
         if (rate != null) {
-            say(rate.farewell());
+            // Unheard, the others would leave its share unused for two seconds.
+            say(rate.farewell())
+                    .completeOnTimeout(0L, RateShare.ROUND_MILLIS, TimeUnit.MILLISECONDS)
+                    .exceptionally(stale -> 0L)
+                    .join();
         }
         consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
@@ -141,14 +147,15 @@ final class OrderReader extends Reader {
     private void shareRate(RateShare share) {
         long now = shared.clock().millis();
         if (share.isReportDue(now)) {
-            say(shared.engine().inspect(core -> share.report(queue.bufferedTasks(), queue.readyKeys(), now)));
+            var unused =
+                    say(shared.engine().inspect(core -> share.report(queue.bufferedTasks(), queue.readyKeys(), now)));
         }
         share.adjust(now);
     }
 
-    private void say(Control.Demand demand) {
+    private CompletableFuture<Long> say(Control.Demand demand) {
         long staleAt = shared.clock().millis() + RateShare.ROUND_MILLIS;
-        var unused = state.send(
+        return state.send(
                 demand.partition(),
                 demand.key(),
                 demand.value(),
