@@ -116,6 +116,8 @@ class DyingWorkersTest {
         eventually().until(() -> frozen.started().size() == CONCURRENCY);
 
         frozen.process().freeze();
+        // A signal takes a moment to stop every thread, in which an open gate would let tasks through.
+        workers.awaitOwners(1);
         workers.openGate();
         workers.awaitEmpty();
         frozen.process().thaw();

@@ -196,12 +196,13 @@ public final class Engine implements AutoCloseable {
 
     /** The hot path: under one hold of the lock, settles a runner's last attempt or batch and starts its next. */
     @Nullable
-    Attempt swap(@Nullable Attempt last, Crew.Kind runner, boolean arriving, long nanos) {
-        long now = nanos / Clock.NANOS_PER_MILLI;
+    Attempt swap(@Nullable Attempt last, Crew.Kind runner, boolean arriving, long calledAt) {
         Attempt next = null;
         long batchDue;
         Crew.Kind summoned;
-        lock.lock();
+        // The lease must not be judged by a time from before a wait, in which the process may have been frozen.
+        long nanos = lock.lock() ? clock.nanos() : calledAt;
+        long now = nanos / Clock.NANOS_PER_MILLI;
         try {
             if (halted) {
                 return null;
@@ -211,7 +212,7 @@ public final class Engine implements AutoCloseable {
                 settle(attempt, now);
             }
             if (last != null) {
-                sampler.ran(nanos - last.startedAt);
+                sampler.ran(calledAt - last.startedAt);
             }
             if (crew.mayWork(runner, arriving, last)) {
                 next = attemptsFor(scheduler.take(now), nanos);

@@ -9,11 +9,13 @@ final class Mutex {
 
     private final ReentrantLock lock = new ReentrantLock();
 
-    /** For the threads that run handlers. */
-    void lock() {
-        if (!lock.tryLock() && !spin()) {
-            lock.lock();
+    /** For the threads that run handlers. Returns whether it had to queue. */
+    boolean lock() {
+        if (lock.tryLock() || spin()) {
+            return false;
         }
+        lock.lock();
+        return true;
     }
 
     void unlock() {
