@@ -85,6 +85,25 @@ class GroupsTest {
         }
     }
 
+    @Test
+    @Execution(CONCURRENT)
+    void aWorkerThatCannotShareItsGroupSaysWhyAndJoinsWhenTheOthersLeave(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 1)) {
+            var eager = kafka.with("partition.assignment.strategy", RangeAssignor.class.getName());
+            Worker first = queue.start(Worker.builder(eager).handle(queue.text, (value, task) -> {}));
+            eventually().until(() -> first.health().ready());
+
+            Worker second = queue.start(queue.worker().handle(queue.text, (value, task) -> {}));
+            eventually()
+                    .untilAsserted(() -> assertThat(second.health().problems())
+                            .anyMatch(problem -> problem.contains("waiting for them to leave")));
+            first.close();
+
+            queue.send("k", "for the second");
+            queue.awaitEmpty();
+        }
+    }
+
     private static ConsumerGroupDescription rebalanced(KafkaConnection kafka) {
         try (var load = new Load(kafka)) {
             load.rebalance(kafka);

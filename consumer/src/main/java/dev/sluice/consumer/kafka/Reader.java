@@ -24,7 +24,6 @@ abstract class Reader extends Service {
             Error.class,
             Engine.Halted.class,
             FencedInstanceIdException.class,
-            InconsistentGroupProtocolException.class,
             InvalidSessionTimeoutException.class,
             UnsupportedAssignorException.class,
             UnsupportedVersionException.class);
@@ -62,9 +61,16 @@ abstract class Reader extends Service {
                 throw e;
             }
             failedAt = shared.clock().millis();
-            problem.report("cannot read topic " + topic + ": " + KafkaErrors.describe(e));
+            problem.report("cannot read topic " + topic + ": " + explain(e));
             failed();
             rest(BACKOFF_MILLIS);
         }
+    }
+
+    private static String explain(RuntimeException error) {
+        // Usual in a group that is being taken over, where a killed consumer stays a member until its session ends.
+        return KafkaErrors.causedBy(error, InconsistentGroupProtocolException.class)
+                ? "its group has members with another partition.assignment.strategy or protocol; waiting for them to leave"
+                : KafkaErrors.describe(error);
     }
 }
