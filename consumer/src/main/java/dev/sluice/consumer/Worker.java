@@ -9,6 +9,7 @@ import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.run.Binding;
 import dev.sluice.consumer.run.Observer;
 import dev.sluice.consumer.run.Policy;
+import dev.sluice.consumer.wiring.Planner;
 import dev.sluice.consumer.wiring.RunningWorker;
 import dev.sluice.consumer.wiring.WorkerPlan;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -43,7 +44,7 @@ public interface Worker extends AutoCloseable {
     void close();
 
     /** Each setter throws {@link IllegalArgumentException} at once for a bad value. Not thread-safe. */
-    final class Builder {
+    final class Builder extends Planner {
         private static final int MAX_BATCH = 10_000;
         private static final int MAX_CONCURRENCY = 100_000;
         private static final int PARKED_KEYS = 200_000;
@@ -131,6 +132,7 @@ public interface Worker extends AutoCloseable {
             return this;
         }
 
+        /** Records the worker's meters, and its Kafka clients', in this registry. */
         public Builder metrics(MeterRegistry registry) {
             this.metrics = Objects.requireNonNull(registry, "registry");
             return this;
@@ -206,8 +208,9 @@ public interface Worker extends AutoCloseable {
             return RunningWorker.start(plan());
         }
 
-        /** The settings, checked and complete. For Sluice's test kit: it can change in any release. */
-        public WorkerPlan plan() {
+        /** Internal: only {@code WorkerPlan.of} can call it. */
+        @Override
+        protected WorkerPlan plan() {
             Set<String> names = servedQueues();
             int slots = Objects.requireNonNullElseGet(
                     concurrency,

@@ -13,6 +13,7 @@ import dev.sluice.common.wire.TaskHeaders;
 import dev.sluice.consumer.Handlers;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Worker;
+import dev.sluice.consumer.wiring.WorkerPlan;
 import dev.sluice.testkit.memory.FakeClock;
 import dev.sluice.testkit.memory.MemoryFleet;
 import dev.sluice.testkit.memory.MemoryWorker;
@@ -70,7 +71,9 @@ public final class InMemoryQueue {
 
     private InMemoryQueue(Worker.Builder builder) {
         worker = new MemoryWorker(
-                builder.plan(), clock, (record, task, result) -> succeeded.add(new Ended(record, task, now(), result)));
+                WorkerPlan.of(builder),
+                clock,
+                (record, task, result) -> succeeded.add(new Ended(record, task, now(), result)));
     }
 
     /** Takes the handlers and settings that {@code handlers} puts on a builder. There is nothing to close. */

@@ -35,6 +35,10 @@ public record WorkerPlan(
         @Nullable MeterRegistry metrics,
         boolean shutdownHook) {
 
+    public static WorkerPlan of(Planner builder) {
+        return builder.plan();
+    }
+
     List<ChildJvms> pools() {
         return queues.stream()
                 .flatMap(queue -> queue.types().stream())
