@@ -121,7 +121,9 @@ public final class Clients {
 
     private SluiceException unreachable(Throwable cause) {
         return new SluiceException(
-                "cannot reach " + kafka + "; start one with \"sluice broker\" or pass --bootstrap-server", cause);
+                "cannot reach " + kafka + "; start one with \"sluice broker\", or name yours with --bootstrap-server"
+                        + " or bootstrap.servers",
+                cause);
     }
 
     private <T> T create(Supplier<T> constructor) {

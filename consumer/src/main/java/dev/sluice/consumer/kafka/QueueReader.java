@@ -200,6 +200,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         }
         drained = true;
         letGo(numbersOf(assigned), released, CancelReason.SHUTDOWN);
+        LOG.info("stopped serving queue {}", fleet.queue());
         return true;
     }
 
