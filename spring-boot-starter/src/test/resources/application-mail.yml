@@ -3,6 +3,7 @@ sluice:
     fetch.max.wait.ms: 100
   worker:
     concurrency: 7
+    mdc: true
     every-type:
       max-attempts: 2
       backoff: 10ms

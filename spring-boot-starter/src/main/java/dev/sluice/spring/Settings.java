@@ -41,6 +41,7 @@ final class Settings {
         var settings = properties.publisher();
         set("sluice.publisher.buffer-size", settings.bufferSize(), size -> publisher.bufferBytes(bytes(size)));
         set("sluice.publisher.max-task-size", settings.maxTaskSize(), size -> publisher.maxTaskBytes(bytes(size)));
+        set("sluice.publisher.group", settings.group(), publisher::group);
     }
 
     void applyTo(Worker.Builder worker) {
@@ -48,6 +49,7 @@ final class Settings {
         set("sluice.worker.concurrency", settings.concurrency(), worker::concurrency);
         set("sluice.worker.group", settings.group(), worker::group);
         set("sluice.worker.drain-timeout", settings.drainTimeout(), worker::drainTimeout);
+        set("sluice.worker.mdc", settings.mdc(), worker::mdc);
         worker.everyType(options -> apply(EVERY_TYPE, settings.everyType(), RetryPolicy.defaults(), options));
         settings.queues().forEach((name, queue) -> {
             String path = queuePath(name);

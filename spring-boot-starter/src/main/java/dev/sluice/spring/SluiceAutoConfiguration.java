@@ -16,6 +16,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -36,6 +37,7 @@ public final class SluiceAutoConfiguration {
         this.settings = new Settings(properties);
         this.workerEnabled = properties.worker().enabled();
         this.context = context;
+        context.getBeanProvider(LoggingSystem.class).ifUnique(KafkaLogging::quieten);
     }
 
     @Bean

@@ -24,15 +24,19 @@ record SluiceProperties(
     /**
      * @param bufferSize Room for tasks that Kafka has not acknowledged yet. 32MB by default.
      * @param maxTaskSize The largest task. By default, what its topic allows.
+     * @param group The fleet whose results a call waits for, where that is not the queue's default one.
      */
     record PublisherSettings(
-            @Nullable DataSize bufferSize, @Nullable DataSize maxTaskSize) {}
+            @Nullable DataSize bufferSize,
+            @Nullable DataSize maxTaskSize,
+            @Nullable String group) {}
 
     /**
      * @param enabled Whether this process runs its handlers.
      * @param concurrency Tasks at once. 64 by default.
      * @param group The consumer group, for a second fleet or a group taken over.
      * @param drainTimeout How long running tasks get to finish at a stop or a rebalance. 30s by default.
+     * @param mdc Whether the logging context names the task while its handler runs.
      * @param queues Settings for each queue, by name.
      */
     record WorkerSettings(
@@ -40,6 +44,7 @@ record SluiceProperties(
             @Nullable Integer concurrency,
             @Nullable String group,
             @Nullable Duration drainTimeout,
+            @Nullable Boolean mdc,
             @DefaultValue TypeSettings everyType,
             @DefaultValue Map<String, QueueSettings> queues) {}
 

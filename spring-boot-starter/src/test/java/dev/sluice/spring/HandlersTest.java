@@ -23,6 +23,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.slf4j.MDC;
 import org.springframework.boot.health.actuate.endpoint.HealthEndpoint;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -55,7 +56,7 @@ class HandlersTest {
     static class Mailer extends Digests<Email> {
         @TaskHandler(queue = "${mail.queue}", type = "send")
         void send(Email email, TaskContext task) {
-            SEEN.add(List.of(email, task.key()));
+            SEEN.add(List.of(email, task.key(), MDC.get("sluice.type")));
         }
 
         @TaskHandler(queue = QUEUE, type = "number")
@@ -124,11 +125,11 @@ class HandlersTest {
     }
 
     @Test
-    void aMethodGetsItsPayloadAndContext() {
+    void aMethodGetsItsPayloadContextAndLoggingContext() {
         var type = TaskType.json(QUEUE, "send", Email.class);
         publisher().publish(type.task(new Email("ada")).key("k")).join();
 
-        awaitSeen(List.of(new Email("ada"), "k"));
+        awaitSeen(List.of(new Email("ada"), "k", "send"));
     }
 
     @Test

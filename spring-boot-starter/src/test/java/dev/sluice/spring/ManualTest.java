@@ -7,12 +7,14 @@ import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.producer.Publisher;
+import dev.sluice.testkit.EmbeddedBroker;
 import dev.sluice.testkit.KafkaExtension;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.context.annotation.Bean;
@@ -52,6 +54,39 @@ class ManualTest {
             return TaskType.json("mail", "send", Email.class, mapper);
         }
         // @end
+    }
+
+    static class OwnBroker {
+        // @start region=spring-broker
+        @Bean
+        EmbeddedBroker broker() {
+            return EmbeddedBroker.builder().start();
+        }
+
+        @Bean
+        KafkaConnection kafka(EmbeddedBroker broker) {
+            return broker.connection();
+        }
+        // @end
+
+        @TaskHandler(queue = "shouts")
+        String shout(String text) {
+            return text + "!";
+        }
+    }
+
+    @Test
+    void aCallOnTheApplicationsOwnBrokerGetsTheResultOfTheFleetItNames() throws Exception {
+        try (var application = Applications.startBare(
+                KafkaConnection.to("never-used"),
+                OwnBroker.class,
+                "sluice.worker.group=second",
+                "sluice.publisher.group=second")) {
+            var task = TaskType.json("shouts", null, String.class).task("hello");
+            var result = application.getBean(Publisher.class).call(task, String.class);
+
+            assertThat(result.get(2, TimeUnit.MINUTES)).isEqualTo("hello!");
+        }
     }
 
     @Test
