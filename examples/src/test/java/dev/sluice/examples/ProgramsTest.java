@@ -1,6 +1,7 @@
 package dev.sluice.examples;
 
 import static dev.sluice.examples.Mail.EMAIL;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -22,6 +23,8 @@ import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,6 +70,20 @@ class ProgramsTest {
         }
         publisher.close();
         admin.close();
+    }
+
+    @Test
+    void theFirstProgramPrintsItsGreeting() {
+        PrintStream console = System.out;
+        var printed = new ByteArrayOutputStream();
+        System.setOut(new PrintStream(printed, true, UTF_8));
+        try {
+            Hello.main(new String[] {kafka.bootstrapServers()});
+        } finally {
+            System.setOut(console);
+        }
+
+        assertThat(printed.toString(UTF_8)).contains("hello ada");
     }
 
     @Test
