@@ -1,52 +1,84 @@
 package dev.sluice.bench;
 
+import dev.sluice.bench.systems.Contender;
+import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-/** The command behind {@code bench/run}. Exit status: 0 done, 1 a run failed, 2 wrong usage. */
-public final class Bench {
+@Command(
+        name = "bench/run",
+        sortOptions = false,
+        description = "Measures Sluice beside its peers, on a broker of its own.",
+        footer = "%nOther commands: bench/run sweep|scale|features|micro|chart")
+public final class Bench implements Callable<Boolean> {
+    @Parameters(
+            paramLabel = "WORKLOAD",
+            description = "no-op, json, io-1000, io-10000, skewed, straggler, cpu, latency, retry-storm,"
+                    + " retry-storm-unordered, publish, or all. Default: no-op, io-1000 and io-10000.")
+    private List<String> workloadNames = new ArrayList<>();
+
+    @Option(
+            names = "--systems",
+            split = ",",
+            paramLabel = "SYSTEM",
+            description = "sluice, bare, bound, parallel-consumer, spring-kafka, share-consumer. Default: all of them"
+                    + " if a workload is named, or else the first four.")
+    private List<String> systemNames = new ArrayList<>();
+
+    @Option(names = "--headers", description = "Give each task the headers that Sluice's publisher adds.")
+    private boolean headers;
+
+    @Mixin
+    private Rules rules = new Rules(3, 25);
+
     private Bench() {}
 
     public static void main(String[] args) throws Exception {
-        Options options = new Options();
-        CommandLine command = new CommandLine(options);
-        try {
-            command.parseArgs(args);
-            options.check();
-        } catch (CommandLine.ParameterException | IllegalArgumentException e) {
-            System.err.println("bench: " + e.getMessage());
-            System.exit(2);
-        }
-        if (options.help) {
-            command.usage(System.out);
-            return;
-        }
-        Runtime.getRuntime()
-                .addShutdownHook(
-                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroy)));
-        System.exit(run(options).stream().anyMatch(Row::failed) ? 1 : 0);
+        Launcher.launch(new Bench(), args);
     }
 
-    private static List<Row> run(Options options) throws Exception {
+    @Override
+    public Boolean call() throws Exception {
+        rules.check();
+        List<Workload> workloads = workloads();
+        List<Contender> systems = systems();
         List<Row> all = new ArrayList<>();
         try (BrokerProcess broker = new BrokerProcess();
-                Stage stage = new Stage(broker.connection(), options.headers)) {
-            for (Workload workload : options.workloads()) {
-                List<Row> rows = new Contest(options, broker, stage, workload).run();
-                if (options.json) {
-                    rows.forEach(row -> System.out.println(row.toJson()));
-                }
-                all.addAll(rows);
+                Stage stage = new Stage(broker.connection())) {
+            for (Workload workload : workloads) {
+                Case subject = Case.of(workload, headers ? Variant.HEADERS : Variant.PLAIN, workload.tasks());
+                all.addAll(new Contest(rules, broker, stage, subject.scaled(rules.scale)).run(systems));
             }
         } finally {
             // Last, so that progress on a terminal does not break the table up.
-            if (!options.json) {
+            if (!rules.json) {
                 System.out.println(Row.heading());
                 all.forEach(row -> System.out.println(row.toText()));
             }
         }
-        return all;
+        return all.stream().noneMatch(Row::failed);
+    }
+
+    private List<Workload> workloads() {
+        if (workloadNames.isEmpty()) {
+            return List.of(Workload.NO_OP, Workload.IO_1000, Workload.IO_10000);
+        }
+        List<Workload> all = List.of(Workload.values());
+        return workloadNames.contains("all") ? all : Launcher.named("workload", workloadNames, all);
+    }
+
+    private List<Contender> systems() {
+        if (!systemNames.isEmpty()) {
+            return Launcher.named("system", systemNames, List.of(Contender.values()));
+        }
+        return workloadNames.isEmpty()
+                ? List.of(Contender.SLUICE, Contender.BARE, Contender.BOUND, Contender.PARALLEL_CONSUMER)
+                : List.of(Contender.values());
     }
 }

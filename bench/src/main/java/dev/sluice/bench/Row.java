@@ -3,7 +3,6 @@ package dev.sluice.bench;
 import dev.sluice.bench.systems.Contender;
 import dev.sluice.bench.trial.Figure;
 import dev.sluice.bench.trial.Result;
-import dev.sluice.bench.workload.Workload;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -15,23 +14,23 @@ import java.util.Objects;
 import java.util.Optional;
 import tools.jackson.databind.json.JsonMapper;
 
-/** One system's runs of one workload. If any of them failed, it shows no figures. */
+/** One system's runs of one case. If any of them failed, it shows no figures. */
 final class Row {
     private static final String NAMES = "%-22s %-18s";
     private static final String CELL = " %10s";
 
-    private final Workload workload;
+    private final Case subject;
     private final Contender system;
     private final List<Result> results = new ArrayList<>();
     private int failures;
 
-    Row(Workload workload, Contender system) {
-        this.workload = workload;
+    Row(Case subject, Contender system) {
+        this.subject = subject;
         this.system = system;
     }
 
-    static Row bound(Workload workload, double rate) {
-        Row row = new Row(workload, Contender.BOUND);
+    static Row bound(Case subject, double rate) {
+        Row row = new Row(subject, Contender.BOUND);
         row.add(new Result(false, Map.of(Figure.RATE, rate)));
         return row;
     }
@@ -42,6 +41,10 @@ final class Row {
             line.append(String.format(CELL, figure.heading()));
         }
         return line + "  range of tasks/s";
+    }
+
+    Case subject() {
+        return subject;
     }
 
     Contender system() {
@@ -61,7 +64,7 @@ final class Row {
     }
 
     String toText() {
-        StringBuilder line = new StringBuilder(String.format(NAMES, workload, system));
+        StringBuilder line = new StringBuilder(String.format(NAMES, subject.name(), system));
         if (failed()) {
             return line + " FAILED in " + failures + " of " + (failures + results.size()) + " runs";
         }
@@ -72,14 +75,14 @@ final class Row {
         if (system != Contender.BOUND) {
             List<Double> rates = sorted(Figure.RATE);
             line.append(String.format(Locale.ROOT, "  %.0f..%.0f", rates.get(0), rates.get(rates.size() - 1)));
-            line.append(capped() ? ", capped" : "").append(system.keepsOrder(workload) ? "" : ", no order");
+            line.append(capped() ? ", capped" : "").append(keepsOrder() ? "" : ", no order");
         }
         return line.toString();
     }
 
     String toJson() {
         Map<String, Object> row = new LinkedHashMap<>();
-        row.put("workload", workload.toString());
+        row.put("workload", subject.name());
         row.put("system", system.toString());
         if (failed()) {
             row.put("failedRuns", failures);
@@ -90,14 +93,28 @@ final class Row {
             if (system != Contender.BOUND) {
                 row.put("runs", sorted(Figure.RATE).stream().map(Math::round).toList());
                 row.put("capped", capped());
-                row.put("keyOrder", system.keepsOrder(workload));
+                row.put("keyOrder", keepsOrder());
                 row.put("java", Runtime.version().feature());
             }
         }
         return JsonMapper.shared().writeValueAsString(row);
     }
 
-    private boolean capped() {
+    double rate() {
+        return median(Figure.RATE).orElseThrow().doubleValue();
+    }
+
+    String cell(Figure figure) {
+        return median(figure)
+                .map(value -> Markdown.number(value.doubleValue(), figure.decimals()))
+                .orElse("-");
+    }
+
+    private boolean keepsOrder() {
+        return system.keepsOrder(subject.workload(), subject.variant());
+    }
+
+    boolean capped() {
         return results.stream().anyMatch(Result::capped);
     }
 

@@ -1,16 +1,17 @@
 package dev.sluice.bench;
 
 import static dev.sluice.common.client.Clients.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.bench.systems.Bare;
 import dev.sluice.bench.systems.Setup;
+import dev.sluice.bench.systems.Sluice;
 import dev.sluice.bench.workload.Job;
 import dev.sluice.bench.workload.Jobs;
 import dev.sluice.bench.workload.Workload;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.topics.Topics;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.producer.Publisher;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -18,7 +19,6 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** Puts a run's topic, tasks and group in place. A task that fails to arrive fails the run's own count. */
@@ -27,37 +27,70 @@ final class Stage implements AutoCloseable {
     private final Clients clients;
     private final Admin admin;
     private final Topics topics;
-    private final boolean headers;
     /** Kept for every live run, so that only the first finds it cold. */
     private final Producer<byte[], byte[]> live;
+    /** The queues of the last run. */
+    private List<String> kept = List.of();
 
-    Stage(KafkaConnection kafka, boolean headers) {
+    Stage(KafkaConnection kafka) {
         this.clients = new Clients(kafka);
         this.admin = clients.connectAdmin();
         this.topics = new Topics(admin);
-        this.headers = headers;
         this.live = clients.producer("live", Map.of("linger.ms", 0), Map.of());
     }
 
-    void create(String topic) {
-        topics.ensureQueue(topic, Workload.PARTITIONS);
+    boolean isUnused() {
+        return kept.isEmpty();
     }
 
-    void fill(String topic, Jobs jobs) {
-        try (var producer = clients.producer("fill", Map.of("linger.ms", 100, "batch.size", 64 << 10), Map.of())) {
-            jobs.forEachRemaining(job -> producer.send(record(topic, job)));
+    /** Leaves the run's queues as the only topics. Returns whether they are new, and not those of the last run. */
+    boolean clearFor(Setup setup) {
+        boolean fresh = !kept.equals(setup.topics());
+        kept = setup.topics();
+        List<String> doomed = await("list topics", admin.listTopics().names()).stream()
+                .filter(topic -> !kept.contains(topic))
+                .toList();
+        await("delete topics", admin.deleteTopics(doomed).all());
+        kept.forEach(topic -> create(topic, setup.variant().partitions()));
+        return fresh;
+    }
+
+    void create(String topic, int partitions) {
+        topics.ensureQueue(topic, partitions);
+    }
+
+    void fill(Setup setup, int tasks) {
+        Jobs jobs = setup.jobs(tasks);
+        if (setup.variant().published()) {
+            var asTask = Sluice.tasks(setup);
+            try (Publisher publisher = Sluice.publisher(setup)) {
+                jobs.forEachRemaining(job -> publisher.publish(asTask.apply(job)));
+            }
+            return;
+        }
+        var records = Bare.records(setup);
+        Map<String, Object> settings = Map.of(
+                "linger.ms",
+                100,
+                "batch.size",
+                64 << 10,
+                "compression.type",
+                setup.variant().compression());
+        try (var producer = clients.producer("fill", settings, Map.of())) {
+            jobs.forEachRemaining(job -> producer.send(records.apply(job)));
         }
     }
 
-    void sendNow(String topic, Job job) {
-        live.send(record(topic, job.sentNow()));
+    void sendNow(Setup setup, Job job) {
+        live.send(Bare.records(setup).apply(job.sentNow()));
     }
 
     /** Publishes at the live rate, however fast the tasks are taken. */
-    void trickle(String topic, Jobs jobs) {
+    void trickle(Setup setup, Jobs jobs) {
+        var records = Bare.records(setup);
         for (long due = System.nanoTime(); jobs.hasNext(); due += 1_000_000_000L / Workload.LIVE_TASKS_PER_SECOND) {
             LockSupport.parkNanos(due - System.nanoTime());
-            sendNow(topic, jobs.next());
+            live.send(records.apply(jobs.next().sentNow()));
         }
         live.flush();
     }
@@ -72,32 +105,16 @@ final class Stage implements AutoCloseable {
                 admin.incrementalAlterConfigs(Map.of(group, List.of(earliest))).all());
     }
 
-    long count(String topic) {
-        return topics.endOffsets(Topics.partitionsOf(topics.describe(topic).orElseThrow())).values().stream()
-                .reduce(0L, Long::sum);
-    }
-
-    void deleteAllBut(String kept) {
-        List<String> doomed = await("list topics", admin.listTopics().names()).stream()
-                .filter(topic -> !topic.equals(kept))
+    long count(Setup setup) {
+        var partitions = setup.topics().stream()
+                .flatMap(topic -> Topics.partitionsOf(topics.describe(topic).orElseThrow()).stream())
                 .toList();
-        await("delete topics", admin.deleteTopics(doomed).all());
+        return topics.endOffsets(partitions).values().stream().reduce(0L, Long::sum);
     }
 
     @Override
     public void close() {
         live.close();
         admin.close();
-    }
-
-    private ProducerRecord<byte[], byte[]> record(String topic, Job job) {
-        var record = new ProducerRecord<>(topic, job.orderingKey().getBytes(UTF_8), job.toJson());
-        if (headers) {
-            record.headers()
-                    .add(TaskHeaders.of(TaskHeaders.VERSION, TaskHeaders.CURRENT_VERSION))
-                    .add(TaskHeaders.of(TaskHeaders.ID, "0".repeat(16) + job.index()))
-                    .add(TaskHeaders.of(TaskHeaders.TYPE, "job"));
-        }
-        return record;
     }
 }

@@ -5,18 +5,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.bench.workload.Job;
 import dev.sluice.bench.workload.Jobs;
 import dev.sluice.bench.workload.Tally;
+import dev.sluice.bench.workload.Variant;
+import dev.sluice.common.wire.TaskHeaders;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Kafka's own clients on one thread, with nothing around them. */
-final class Bare {
+public final class Bare {
+    private static final Header VERSION = TaskHeaders.of(TaskHeaders.VERSION, TaskHeaders.CURRENT_VERSION);
+    private static final Header TYPE = TaskHeaders.of(TaskHeaders.TYPE, "job");
+
     private Bare() {}
 
     static AutoCloseable consume(Setup setup, Tally tally) {
@@ -25,7 +32,7 @@ final class Bare {
         settings.put("auto.commit.interval.ms", 1_000);
         return new Loops(1, tally, open -> {
             try (var consumer = new KafkaConsumer<byte[], byte[]>(settings)) {
-                consumer.subscribe(List.of(setup.topic()));
+                consumer.subscribe(setup.topics());
                 while (open.getAsBoolean()) {
                     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
                         tally.handle(record.value());
@@ -38,27 +45,50 @@ final class Bare {
     @SuppressWarnings("FutureReturnValueIgnored") // The tally has each outcome.
     static AutoCloseable publish(Setup setup, Tally tally) {
         Map<String, Object> settings = Map.of(
-                "bootstrap.servers", setup.bootstrapServers(),
-                "acks", "all",
-                "linger.ms", 10,
-                "batch.size", 256 << 10,
-                "max.request.size", 8 << 20,
-                "buffer.memory", 64 << 20,
-                "send.buffer.bytes", 1 << 20);
+                "bootstrap.servers",
+                setup.bootstrapServers(),
+                "acks",
+                "all",
+                "compression.type",
+                setup.variant().compression(),
+                "linger.ms",
+                10,
+                "batch.size",
+                256 << 10,
+                "max.request.size",
+                8 << 20,
+                "buffer.memory",
+                64 << 20,
+                "send.buffer.bytes",
+                1 << 20);
+        Function<Job, ProducerRecord<byte[], byte[]>> records = records(setup);
         Callback settle = (stored, error) -> tally.settle(error);
         return new Loops(1, tally, open -> {
-            Jobs jobs = new Jobs(setup.workload(), tally.total());
+            Jobs jobs = setup.jobs(tally.total());
             try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
-                producer.partitionsFor(setup.topic());
+                setup.topics().forEach(producer::partitionsFor);
                 tally.start();
                 while (jobs.hasNext() && open.getAsBoolean()) {
-                    Job job = jobs.next();
-                    producer.send(
-                            new ProducerRecord<>(
-                                    setup.topic(), job.orderingKey().getBytes(UTF_8), job.toJson()),
-                            settle);
+                    producer.send(records.apply(jobs.next()), settle);
                 }
             }
         });
+    }
+
+    public static Function<Job, ProducerRecord<byte[], byte[]>> records(Setup setup) {
+        List<String> topics = setup.topics();
+        return job -> {
+            byte[] key = setup.variant() == Variant.NO_KEYS
+                    ? null
+                    : job.orderingKey().getBytes(UTF_8);
+            var record = new ProducerRecord<>(topics.get(job.key() % topics.size()), key, job.toJson());
+            if (setup.variant() == Variant.HEADERS) {
+                record.headers()
+                        .add(VERSION)
+                        .add(TaskHeaders.ID, ("0000000000000000" + job.index()).getBytes(UTF_8))
+                        .add(TYPE);
+            }
+            return record;
+        };
     }
 }

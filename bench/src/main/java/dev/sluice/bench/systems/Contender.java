@@ -1,6 +1,7 @@
 package dev.sluice.bench.systems;
 
 import dev.sluice.bench.workload.Tally;
+import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
 import java.util.Locale;
 
@@ -27,8 +28,8 @@ public enum Contender {
         };
     }
 
-    public boolean keepsOrder(Workload workload) {
-        return this != SHARE_CONSUMER && workload.ordered();
+    public boolean keepsOrder(Workload workload, Variant variant) {
+        return this != SHARE_CONSUMER && workload.ordered() && variant.ordered();
     }
 
     /** Sets the system going on its own threads. */

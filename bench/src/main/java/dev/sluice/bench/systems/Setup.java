@@ -1,12 +1,35 @@
 package dev.sluice.bench.systems;
 
+import dev.sluice.bench.workload.Jobs;
+import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Where one run takes place. */
-public record Setup(Workload workload, String bootstrapServers, String topic, String group) {
+/**
+ * Where one run takes place.
+ *
+ * @param variant plain if the JSON has none
+ */
+public record Setup(Workload workload, Variant variant, String bootstrapServers, String topic, String group) {
+    public Setup {
+        variant = Objects.requireNonNullElse(variant, Variant.PLAIN);
+    }
+
+    /** The run's queues. A task goes to the one at its key's remainder. */
+    public List<String> topics() {
+        return IntStream.range(0, variant.queues())
+                .mapToObj(queue -> queue == 0 ? topic : topic + "-" + queue)
+                .toList();
+    }
+
+    public Jobs jobs(int count) {
+        return new Jobs(workload, variant, count);
+    }
 
     /** The tuning that every peer's consumer gets. */
     Map<String, Object> fetchSettings() {

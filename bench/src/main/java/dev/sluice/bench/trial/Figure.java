@@ -7,6 +7,8 @@ public enum Figure {
     BROKER_CPU("brokerCpuMicrosPerTask", "broker us", 1),
     PEAK_HEAP("peakHeapMb", "heap MB", 0),
     HEAP_AFTER_GC("peakHeapAfterGcMb", "after GC", 0),
+    LIVE_HEAP("liveHeapMb", "live MB", 0),
+    START("firstTaskMillis", "first ms", 0),
     SLOWEST_SECOND("slowestSecond", "slowest s", 0),
     P50("p50Millis", "p50 ms", 2),
     P99("p99Millis", "p99 ms", 2);

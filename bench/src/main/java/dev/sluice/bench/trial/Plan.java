@@ -8,5 +8,11 @@ import dev.sluice.bench.systems.Setup;
  *
  * @param rounds of computing that take a millisecond
  * @param capSeconds after which a system with much still to do is measured on what it has done
+ * @param weighed whether to measure the live heap; false if the JSON does not say
  */
-public record Plan(Contender system, Setup setup, int tasks, int rounds, int capSeconds, long brokerPid) {}
+public record Plan(
+        Contender system, Setup setup, int tasks, int rounds, int capSeconds, long brokerPid, Boolean weighed) {
+    public Plan {
+        weighed = Boolean.TRUE.equals(weighed);
+    }
+}

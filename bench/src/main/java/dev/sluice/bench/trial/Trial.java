@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sluice.bench.workload.Tally;
 import dev.sluice.bench.workload.Tally.Progress;
+import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -28,11 +29,13 @@ public final class Trial {
     private static final int STALL_SECONDS = 15;
 
     private static final int WARM_UP_SECONDS = 2;
+    private static final int HOPELESS_SECONDS = 8;
 
     private final Plan plan;
     private final Workload workload;
     private final Tally tally;
     private final Usage usage;
+    private final Scales scales;
     /** From the first task on, a second apart. */
     private final List<Progress> samples = new ArrayList<>();
 
@@ -48,7 +51,10 @@ public final class Trial {
     public Trial(Plan plan) {
         this.plan = plan;
         this.workload = plan.setup().workload();
-        this.tally = new Tally(workload, plan.tasks(), plan.system().keepsOrder(workload), plan.rounds());
+        Variant variant = plan.setup().variant();
+        this.tally =
+                new Tally(workload, variant, plan.tasks(), plan.system().keepsOrder(workload, variant), plan.rounds());
+        this.scales = new Scales(tally);
         this.usage = new Usage(plan.brokerPid());
     }
 
@@ -69,12 +75,17 @@ public final class Trial {
     }
 
     public Result run(Runnable onFirstTask) throws InterruptedException, ExecutionException {
+        long began = System.nanoTime();
+        if (plan.weighed()) {
+            scales.start();
+        }
         AutoCloseable system = plan.system().start(plan.setup(), tally);
         Result result;
         try {
             awaitFirstTask();
             onFirstTask.run();
             result = measure();
+            result.figures().put(Figure.START, (tally.started().get() - began) / 1e6);
         } finally {
             close(system);
         }
@@ -110,10 +121,15 @@ public final class Trial {
         return new Result(capped, figures);
     }
 
-    /** A system that is nearly done has to finish, or the cap would hide a few lost tasks. */
+    /**
+     * A system that is nearly done has to finish, or the cap would hide a few lost tasks. One that has barely begun is
+     * held back by its handlers' waits, and more time would give the same rate.
+     */
     private boolean isOutOfTime() {
+        boolean hopeless = samples.size() > HOPELESS_SECONDS
+                && (double) tally.succeeded() / HOPELESS_SECONDS * plan.capSeconds() < tally.total() * 0.05;
         return workload != Workload.LATENCY
-                && samples.size() > plan.capSeconds()
+                && (hopeless || samples.size() > plan.capSeconds())
                 && tally.succeeded() < tally.total() * 0.9
                 && advancedWithin(STALL_SECONDS / 2);
     }
@@ -135,7 +151,11 @@ public final class Trial {
     private Map<Figure, Double> figures(Progress end) {
         Map<Figure, Double> figures = new EnumMap<>(Figure.class);
         usage.report(Math.max(1, end.attempts()), figures);
-        figures.put(Figure.RATE, rate(samples.get(0), end));
+        figures.put(
+                Figure.RATE, rate(samples.get(0), new Progress(end.nanos() - scales.pausedNanos(), end.attempts())));
+        if (scales.heaviestBytes() > 0) {
+            figures.put(Figure.LIVE_HEAP, scales.heaviestBytes() / Usage.MEGABYTE);
+        }
         IntStream.range(WARM_UP_SECONDS + 1, samples.size())
                 .mapToDouble(second -> rate(samples.get(second - 1), samples.get(second)))
                 .min()

@@ -14,7 +14,7 @@ import javax.management.openmbean.CompositeData;
 
 /** The CPU time of this process and the broker's, and this process's heap. */
 final class Usage {
-    private static final double MEGABYTE = 1 << 20;
+    static final double MEGABYTE = 1 << 20;
 
     private final ProcessHandle broker;
     private final List<String> heapPools = ManagementFactory.getMemoryPoolMXBeans().stream()

@@ -7,14 +7,14 @@ import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The payload: 200 bytes of JSON. Its numbers are raised to a fixed width, so that a handler of raw bytes finds them
+ * The payload: JSON, usually 200 bytes of it. Its numbers are raised to a fixed width, so that a handler of raw bytes finds them
  * at fixed places with no parser.
  *
  * @param seq how many tasks of its key came before it
  * @param sent when a live task was published, in microseconds since the epoch
  */
 public record Job(int index, int key, int seq, long sent, String text) {
-    static final int RAISE = 1_000_000_000;
+    public static final int RAISE = 1_000_000_000;
 
     private static final int WIDTH = 10;
     private static final int SENT_WIDTH = 16;
@@ -23,12 +23,19 @@ public record Job(int index, int key, int seq, long sent, String text) {
     private static final int KEY_AT = INDEX_AT + WIDTH + ",\"key\":".length();
     private static final int SEQ_AT = KEY_AT + WIDTH + ",\"seq\":".length();
     private static final int SENT_AT = SEQ_AT + WIDTH + ",\"sent\":".length();
-    private static final String TEXT = "x".repeat(200 - SENT_AT - SENT_WIDTH - ",\"text\":\"\"}".length());
+    /** The bytes of a payload with no text. */
+    static final int FRAME = SENT_AT + SENT_WIDTH + ",\"text\":\"\"}".length();
+
+    private static final String TEXT = "x".repeat(200 - FRAME);
     private static final ObjectReader READER = JsonMapper.shared().readerFor(Job.class);
     private static final ObjectWriter WRITER = JsonMapper.shared().writerFor(Job.class);
 
     static Job of(int index, int key, int seq) {
-        return new Job(RAISE + index, RAISE + key, RAISE + seq, NOT_LIVE, TEXT);
+        return of(index, key, seq, TEXT);
+    }
+
+    static Job of(int index, int key, int seq, String text) {
+        return new Job(RAISE + index, RAISE + key, RAISE + seq, NOT_LIVE, text);
     }
 
     static Job parse(byte[] json) {
@@ -36,7 +43,7 @@ public record Job(int index, int key, int seq, long sent, String text) {
     }
 
     /** Reads the numbers only. */
-    static Job peek(byte[] json, boolean live) {
+    public static Job peek(byte[] json, boolean live) {
         long sent = live ? digits(json, SENT_AT, SENT_WIDTH) : NOT_LIVE;
         return new Job(number(json, INDEX_AT), number(json, KEY_AT), number(json, SEQ_AT), sent, TEXT);
     }

@@ -1,5 +1,7 @@
 package dev.sluice.bench.workload;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +19,7 @@ public final class Tally {
 
     private final Workload workload;
     private final boolean checksOrder;
+    private final boolean allFail;
     private final int rounds;
     private final int timed;
     private final byte[] states;
@@ -42,9 +45,10 @@ public final class Tally {
     }
 
     /** @param rounds of {@link Computing} per task, for the workload that computes */
-    public Tally(Workload workload, int total, boolean checksOrder, int rounds) {
+    public Tally(Workload workload, Variant variant, int total, boolean checksOrder, int rounds) {
         this.workload = workload;
         this.checksOrder = checksOrder;
+        this.allFail = variant == Variant.RETRIED;
         this.rounds = rounds;
         this.timed = workload.timed(total);
         this.states = new byte[total];
@@ -57,31 +61,51 @@ public final class Tally {
     }
 
     public void handle(Job job) {
-        if (abandoned) {
-            return;
+        if (!abandoned) {
+            begin(job);
+            work(job.index() - Job.RAISE);
+            end(job);
         }
+    }
+
+    /** Waits on a timer where {@link #handle} would sleep. */
+    public CompletableFuture<?> handleAsync(byte[] json) {
+        Job job = Job.peek(json, false);
+        if (abandoned || !workload.waits()) {
+            handle(job);
+            return CompletableFuture.completedFuture(null);
+        }
+        begin(job);
+        int millis = workload.sleepMillis(job.index() - Job.RAISE);
+        return CompletableFuture.runAsync(
+                () -> end(job), CompletableFuture.delayedExecutor(millis, MILLISECONDS, Runnable::run));
+    }
+
+    private void begin(Job job) {
         start();
-        int index = job.index() - Job.RAISE;
         int key = job.key() - Job.RAISE;
         int seq = job.seq() - Job.RAISE;
         if (workload == Workload.LATENCY) {
-            latencyMicros[index] = (int) (Job.nowMicros() - job.sent());
+            latencyMicros[job.index() - Job.RAISE] = (int) (Job.nowMicros() - job.sent());
         }
         if (checksOrder && nextSeq[key] != seq) {
             violate("task " + seq + " of key " + key + " started when " + nextSeq[key] + " of them had succeeded");
         }
-        work(index);
+    }
+
+    private void end(Job job) {
+        int index = job.index() - Job.RAISE;
         if (states[index] == SUCCEEDED) {
             violate("task " + index + " ran again after it had succeeded");
             return;
         }
-        if (workload.failsOnce(index) && states[index] != FAILED_ONCE) {
+        if ((allFail || workload.failsOnce(index)) && states[index] != FAILED_ONCE) {
             states[index] = FAILED_ONCE;
             failed.incrementAndGet();
             throw new PlannedFailure();
         }
         states[index] = SUCCEEDED;
-        nextSeq[key] = seq + 1;
+        nextSeq[job.key() - Job.RAISE] = job.seq() - Job.RAISE + 1;
         settle(null);
     }
 

@@ -21,7 +21,7 @@ public enum Workload {
     /** Sluice's default first backoff. */
     public static final long BACKOFF_MILLIS = 1_000;
 
-    static final int MOST_KEYS = 100_000;
+    public static final int MOST_KEYS = 100_000;
 
     private static final int STRAGGLE_EVERY = 10_000;
     private static final int STRAGGLE_MILLIS = 5_000;
@@ -39,8 +39,13 @@ public enum Workload {
         this.sleepMillis = sleepMillis;
     }
 
-    public int tasks(double scale) {
-        return Math.max(100, (int) (tasks * scale));
+    public int tasks() {
+        return tasks;
+    }
+
+    /** The same for workloads whose tasks are. */
+    public String keyPattern() {
+        return (this == SKEWED ? "zipf-" : "even-") + keys;
     }
 
     int keys() {

@@ -17,8 +17,15 @@ class TallyTest {
     }
 
     @Test
+    void everyVariantHasPayloadsOfItsSize() {
+        for (Variant variant : Variant.values()) {
+            assertThat(new Jobs(Workload.NO_OP, variant, 1).next().toJson()).hasSize(variant.payloadBytes());
+        }
+    }
+
+    @Test
     void theClockStopsOnlyAtTheLastTask() {
-        Tally tally = new Tally(Workload.NO_OP, 2, true, 0);
+        Tally tally = new Tally(Workload.NO_OP, Variant.PLAIN, 2, true, 0);
 
         tally.handle(Job.of(0, 5, 0));
         assertThat(tally.clockStopped()).isNotDone();
@@ -30,7 +37,7 @@ class TallyTest {
 
     @Test
     void aRepeatCannotStandInForALostTask() {
-        Tally tally = new Tally(Workload.NO_OP, 2, false, 0);
+        Tally tally = new Tally(Workload.NO_OP, Variant.PLAIN, 2, false, 0);
 
         tally.handle(Job.of(0, 5, 0));
         tally.handle(Job.of(0, 5, 0));
@@ -41,7 +48,7 @@ class TallyTest {
 
     @Test
     void overtakingARetryBreaksKeyOrder() {
-        Tally tally = new Tally(Workload.RETRY_STORM, 20, true, 0);
+        Tally tally = new Tally(Workload.RETRY_STORM, Variant.PLAIN, 20, true, 0);
 
         assertThatThrownBy(() -> tally.handle(Job.of(0, 5, 0))).isInstanceOf(Tally.PlannedFailure.class);
         tally.handle(Job.of(1, 5, 1));

@@ -1,0 +1,207 @@
+package dev.sluice.bench;
+
+import static dev.sluice.bench.workload.Variant.ASYNC;
+import static dev.sluice.bench.workload.Variant.BATCHED;
+import static dev.sluice.bench.workload.Variant.DELAYED;
+import static dev.sluice.bench.workload.Variant.LARGE;
+import static dev.sluice.bench.workload.Variant.MANY_PARTITIONS;
+import static dev.sluice.bench.workload.Variant.MANY_QUEUES;
+import static dev.sluice.bench.workload.Variant.NO_KEYS;
+import static dev.sluice.bench.workload.Variant.ONE_PARTITION;
+import static dev.sluice.bench.workload.Variant.PLAIN;
+import static dev.sluice.bench.workload.Variant.RETRIED;
+import static dev.sluice.bench.workload.Variant.TRACKED;
+import static dev.sluice.bench.workload.Workload.IO_1000;
+import static dev.sluice.bench.workload.Workload.NO_OP;
+import static dev.sluice.bench.workload.Workload.PUBLISH;
+
+import dev.sluice.bench.systems.Contender;
+import dev.sluice.bench.trial.Figure;
+import dev.sluice.bench.workload.Variant;
+import dev.sluice.bench.workload.Workload;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "bench/run sweep",
+        sortOptions = false,
+        description = "Measures Sluice on unusual inputs and with each feature, beside Kafka's own clients or the"
+                + " computed limit, and at ten times the size in a heap of 128 MB.")
+public final class Sweep implements Callable<Boolean> {
+    private static final String GROWTH = "growth";
+    private static final int TIMES = 10;
+    /** These change nothing for a publisher. */
+    private static final Set<Variant> OF_HANDLERS = EnumSet.of(RETRIED, BATCHED, ASYNC);
+
+    @Parameters(
+            paramLabel = "NAME",
+            description = "A case such as no-op/zstd, or every case of a workload or a variant, or growth."
+                    + " Default: all of them.")
+    private List<String> names = new ArrayList<>();
+
+    @Mixin
+    private Rules rules = new Rules(1, 10);
+
+    /** Sluice's row, and the one that it is judged by. */
+    private record Pair(Row measured, Row against) {
+        boolean failed() {
+            return measured.failed() || against.failed();
+        }
+
+        double ratio() {
+            return failed() ? 0 : measured.rate() / against.rate();
+        }
+    }
+
+    private Sweep() {}
+
+    public static void main(String[] args) throws Exception {
+        Launcher.launch(new Sweep(), args);
+    }
+
+    @Override
+    public Boolean call() throws Exception {
+        rules.check();
+        List<Case> all = cases();
+        Launcher.named(
+                "case",
+                names,
+                new TreeSet<>(all.stream().flatMap(Sweep::namesOf).toList()));
+        List<Pair> wide = new ArrayList<>();
+        List<Pair> grown = new ArrayList<>();
+        Map<String, Row> references = new HashMap<>();
+        try (BrokerProcess broker = new BrokerProcess();
+                Stage stage = new Stage(broker.connection())) {
+            for (Case subject : all) {
+                if (names.isEmpty() || namesOf(subject).anyMatch(names::contains)) {
+                    Case sized = subject.scaled(rules.scale);
+                    if (subject.weighed()) {
+                        grown.add(grow(broker, stage, sized));
+                    } else {
+                        wide.add(compare(broker, stage, sized, references));
+                    }
+                }
+            }
+        } finally {
+            if (!rules.json) {
+                printWide(wide);
+                printGrown(grown);
+            }
+        }
+        return Stream.concat(wide.stream(), grown.stream()).noneMatch(Pair::failed);
+    }
+
+    /** Cases with one input are neighbours, so that it is written once. */
+    private static List<Case> cases() {
+        List<Case> cases = new ArrayList<>();
+        Stream.of(Variant.values())
+                .sorted(Comparator.comparing(Variant::withoutFeatures))
+                .forEach(variant -> cases.add(sized(NO_OP, variant, 1_000_000)));
+        for (Variant variant : List.of(RETRIED, ASYNC, ONE_PARTITION, MANY_PARTITIONS, NO_KEYS, MANY_QUEUES)) {
+            cases.add(Case.of(IO_1000, variant, 200_000));
+        }
+        for (Variant variant : EnumSet.complementOf(EnumSet.copyOf(OF_HANDLERS))) {
+            cases.add(sized(PUBLISH, variant, 400_000));
+        }
+        for (Case small : List.of(
+                Case.of(NO_OP, PLAIN, 300_000),
+                Case.of(IO_1000, PLAIN, 100_000),
+                Case.of(NO_OP, DELAYED, 30_000),
+                Case.of(PUBLISH, PLAIN, 100_000))) {
+            cases.add(new Case(GROWTH + "/" + small.name(), small.workload(), small.variant(), small.tasks(), true));
+        }
+        return cases;
+    }
+
+    private static Case sized(Workload workload, Variant variant, int usual) {
+        int tasks = variant == LARGE ? 600 : variant.published() && workload == NO_OP ? usual / 2 : usual;
+        return Case.of(workload, variant, variant == TRACKED || variant == DELAYED ? tasks / 2 : tasks);
+    }
+
+    private static Stream<String> namesOf(Case subject) {
+        return subject.weighed()
+                ? Stream.of(subject.name(), GROWTH)
+                : Stream.of(
+                        subject.workload() + "/" + subject.variant(),
+                        subject.workload().toString(),
+                        subject.variant().toString());
+    }
+
+    private Pair compare(BrokerProcess broker, Stage stage, Case subject, Map<String, Row> references)
+            throws Exception {
+        String input = subject.workload() + "/" + subject.input();
+        Contender reference = subject.workload().waits() ? Contender.BOUND : Contender.BARE;
+        Row known = references.get(input);
+        List<Row> rows = new Contest(rules, broker, stage, subject)
+                .run(known == null ? List.of(Contender.SLUICE, reference) : List.of(Contender.SLUICE));
+        Row against = known == null ? rows.get(1) : known;
+        references.put(input, against);
+        return new Pair(rows.get(0), against);
+    }
+
+    private Pair grow(BrokerProcess broker, Stage stage, Case small) throws Exception {
+        Case large =
+                new Case(small.name() + "-x" + TIMES, small.workload(), small.variant(), small.tasks() * TIMES, true);
+        List<Row> rows = new ArrayList<>();
+        for (Case subject : List.of(small, large)) {
+            rows.addAll(new Contest(rules, broker, stage, subject).run(List.of(Contender.SLUICE)));
+        }
+        return new Pair(rows.get(1), rows.get(0));
+    }
+
+    private static void printWide(List<Pair> pairs) {
+        print(
+                List.of("Case", "Tasks", "Ratio", "Tasks/s (CPU us)", "Against", "After GC, MB", "First task, ms"),
+                pairs,
+                pair -> List.of(
+                        speed(pair.measured),
+                        speed(pair.against) + ", " + pair.against.system(),
+                        pair.measured.cell(Figure.HEAP_AFTER_GC),
+                        pair.measured.cell(Figure.START)));
+    }
+
+    private static void printGrown(List<Pair> pairs) {
+        print(
+                List.of("Case", "Tasks", "Ratio", "Tasks/s (CPU us)", "At a tenth", "Live heap, MB", "At a tenth"),
+                pairs,
+                pair -> List.of(
+                        speed(pair.measured),
+                        speed(pair.against),
+                        pair.measured.cell(Figure.LIVE_HEAP),
+                        pair.against.cell(Figure.LIVE_HEAP)));
+    }
+
+    /** The worst ratio first. */
+    private static void print(List<String> heading, List<Pair> pairs, Function<Pair, List<String>> details) {
+        List<List<String>> rows = new ArrayList<>();
+        for (Pair pair :
+                pairs.stream().sorted(Comparator.comparingDouble(Pair::ratio)).toList()) {
+            Case subject = pair.measured.subject();
+            List<String> row =
+                    new ArrayList<>(List.of("`" + subject.name() + "`", Markdown.number(subject.tasks(), 0)));
+            row.add(pair.failed() ? "FAILED" : Markdown.number(pair.ratio(), 2));
+            row.addAll(pair.failed() ? List.of() : details.apply(pair));
+            rows.add(row);
+        }
+        if (!rows.isEmpty()) {
+            Markdown.table(heading, rows);
+        }
+    }
+
+    private static String speed(Row row) {
+        String cpu = row.system() == Contender.BOUND ? "" : " (" + row.cell(Figure.CPU) + ")";
+        return row.cell(Figure.RATE) + cpu + (row.capped() ? ", capped" : "");
+    }
+}
