@@ -1,5 +1,6 @@
 package dev.sluice.bench;
 
+import dev.sluice.bench.chart.Markdown;
 import dev.sluice.bench.systems.Contender;
 import dev.sluice.bench.trial.Figure;
 import dev.sluice.bench.trial.Result;

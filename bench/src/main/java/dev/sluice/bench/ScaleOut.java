@@ -1,9 +1,10 @@
 package dev.sluice.bench;
 
-import static dev.sluice.bench.Markdown.number;
+import static dev.sluice.bench.chart.Markdown.number;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sluice.bench.Crew.Snapshot;
+import dev.sluice.bench.chart.Markdown;
 import dev.sluice.bench.systems.Setup;
 import dev.sluice.bench.trial.Trial;
 import dev.sluice.bench.workload.Variant;
@@ -97,13 +98,13 @@ public final class ScaleOut implements Callable<Boolean> {
                     number(step.changed.secondsSince(step.began), 1),
                     number((1 - kept) * step.steady.secondsSince(step.began), 2)));
         }
-        Markdown.table(
+        System.out.print(Markdown.table(
                 List.of(
                         "Workers",
                         "Tasks/s",
                         "Each adds, of one worker's",
                         "Seconds to join or leave",
                         "Seconds that the others lose"),
-                rows);
+                rows));
     }
 }

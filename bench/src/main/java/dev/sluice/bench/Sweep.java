@@ -5,9 +5,7 @@ import static dev.sluice.bench.workload.Variant.BATCHED;
 import static dev.sluice.bench.workload.Variant.DELAYED;
 import static dev.sluice.bench.workload.Variant.LARGE;
 import static dev.sluice.bench.workload.Variant.MANY_PARTITIONS;
-import static dev.sluice.bench.workload.Variant.MANY_QUEUES;
 import static dev.sluice.bench.workload.Variant.NO_KEYS;
-import static dev.sluice.bench.workload.Variant.ONE_PARTITION;
 import static dev.sluice.bench.workload.Variant.PLAIN;
 import static dev.sluice.bench.workload.Variant.RETRIED;
 import static dev.sluice.bench.workload.Variant.TRACKED;
@@ -15,6 +13,7 @@ import static dev.sluice.bench.workload.Workload.IO_1000;
 import static dev.sluice.bench.workload.Workload.NO_OP;
 import static dev.sluice.bench.workload.Workload.PUBLISH;
 
+import dev.sluice.bench.chart.Markdown;
 import dev.sluice.bench.systems.Contender;
 import dev.sluice.bench.trial.Figure;
 import dev.sluice.bench.workload.Variant;
@@ -108,26 +107,23 @@ public final class Sweep implements Callable<Boolean> {
         List<Case> cases = new ArrayList<>();
         Stream.of(Variant.values())
                 .sorted(Comparator.comparing(Variant::withoutFeatures))
-                .forEach(variant -> cases.add(sized(NO_OP, variant, 1_000_000)));
-        for (Variant variant : List.of(RETRIED, ASYNC, ONE_PARTITION, MANY_PARTITIONS, NO_KEYS, MANY_QUEUES)) {
-            cases.add(Case.of(IO_1000, variant, 200_000));
+                .forEach(variant -> cases.add(sized(NO_OP, variant, 400_000)));
+        for (Variant variant : List.of(RETRIED, ASYNC, MANY_PARTITIONS, NO_KEYS)) {
+            cases.add(Case.of(IO_1000, variant, variant == RETRIED ? 100_000 : 200_000));
         }
         for (Variant variant : EnumSet.complementOf(EnumSet.copyOf(OF_HANDLERS))) {
-            cases.add(sized(PUBLISH, variant, 400_000));
+            cases.add(sized(PUBLISH, variant, 200_000));
         }
         for (Case small : List.of(
-                Case.of(NO_OP, PLAIN, 300_000),
-                Case.of(IO_1000, PLAIN, 100_000),
-                Case.of(NO_OP, DELAYED, 30_000),
-                Case.of(PUBLISH, PLAIN, 100_000))) {
+                Case.of(NO_OP, PLAIN, 200_000), Case.of(IO_1000, PLAIN, 100_000), Case.of(PUBLISH, PLAIN, 100_000))) {
             cases.add(new Case(GROWTH + "/" + small.name(), small.workload(), small.variant(), small.tasks(), true));
         }
         return cases;
     }
 
     private static Case sized(Workload workload, Variant variant, int usual) {
-        int tasks = variant == LARGE ? 600 : variant.published() && workload == NO_OP ? usual / 2 : usual;
-        return Case.of(workload, variant, variant == TRACKED || variant == DELAYED ? tasks / 2 : tasks);
+        int tasks = variant == TRACKED || variant == DELAYED ? usual / 8 : usual;
+        return Case.of(workload, variant, variant == LARGE ? 300 : tasks);
     }
 
     private static Stream<String> namesOf(Case subject) {
@@ -196,7 +192,7 @@ public final class Sweep implements Callable<Boolean> {
             rows.add(row);
         }
         if (!rows.isEmpty()) {
-            Markdown.table(heading, rows);
+            System.out.println(Markdown.table(heading, rows));
         }
     }
 

@@ -1,0 +1,75 @@
+package dev.sluice.bench.micro;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.checkpoint.Checkpoint;
+import dev.sluice.consumer.core.Checkpoints;
+import dev.sluice.consumer.core.Job;
+import dev.sluice.consumer.core.Limits;
+import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.core.Partition;
+import dev.sluice.consumer.core.QueueState;
+import dev.sluice.consumer.core.Scheduler;
+import dev.sluice.consumer.core.Signals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/** A scheduling core with one partition, and an endless log for it to read. */
+final class Backlog implements Signals {
+    static final int POLL = 1_000;
+
+    private static final int POLLS_IN_MEMORY = 8;
+
+    final Scheduler core = new Scheduler(1_000);
+    private final Partition partition;
+    private final long[] keys;
+    private final SplittableRandom random = new SplittableRandom(1);
+    private long offset;
+
+    /** @param keyCount 0 for tasks with no key */
+    Backlog(int keyCount) {
+        keys = keyCount == 0
+                ? new long[] {Job.NO_KEY}
+                : IntStream.range(0, keyCount)
+                        .mapToLong(key -> Job.hashKey(Integer.toString(key).getBytes(UTF_8)))
+                        .toArray();
+        QueueState queue = core.addQueue(new Limits(65_536, 128 << 20, 200_000), 0, this);
+        queue.lease(Long.MAX_VALUE);
+        partition = core.assign(queue, 0, Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)), 0, 0);
+        for (int poll = 0; poll < POLLS_IN_MEMORY; poll++) {
+            read();
+        }
+    }
+
+    /** Hands the core one poll's tasks. */
+    void read() {
+        List<Job> jobs = new ArrayList<>(POLL);
+        for (int i = 0; i < POLL; i++) {
+            jobs.add(new Job(Log.QUEUE, offset++, keys[random.nextInt(keys.length)], true, 200, 0));
+        }
+        partition.read(Log.QUEUE, jobs, offset, 0, 0);
+    }
+
+    Job take(long now) {
+        return requireNonNull(core.take(now), "no task was ready");
+    }
+
+    Checkpoint checkpoint() {
+        return partition.checkpoint(false, 0);
+    }
+
+    @Override
+    public void roomFreed() {}
+
+    @Override
+    public void refillWanted() {}
+
+    @Override
+    public void commitWanted() {}
+
+    @Override
+    public void missed(Partition partition, Log log, long from, long to, long count) {}
+}
