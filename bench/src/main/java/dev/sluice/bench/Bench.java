@@ -49,11 +49,11 @@ public final class Bench implements Callable<Boolean> {
         List<Workload> workloads = workloads();
         List<Contender> systems = systems();
         List<Row> all = new ArrayList<>();
-        try (BrokerProcess broker = new BrokerProcess();
-                Stage stage = new Stage(broker.connection())) {
+        try (Arena arena = new Arena(rules)) {
             for (Workload workload : workloads) {
-                Case subject = Case.of(workload, headers ? Variant.HEADERS : Variant.PLAIN, workload.tasks());
-                all.addAll(new Contest(rules, broker, stage, subject.scaled(rules.scale)).run(systems));
+                Variant variant = headers ? Variant.HEADERS : Variant.PLAIN;
+                Case subject = Case.of(workload, variant, workload.tasks(), Case.Mode.FRESH);
+                all.addAll(arena.run(subject.scaled(rules.scale), systems));
             }
         } finally {
             // Last, so that progress on a terminal does not break the table up.

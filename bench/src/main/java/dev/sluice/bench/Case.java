@@ -3,14 +3,19 @@ package dev.sluice.bench;
 import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
 
-/**
- * What a contest measures.
- *
- * @param weighed whether it runs in a small heap, and has its live heap measured
- */
-record Case(String name, Workload workload, Variant variant, int tasks, boolean weighed) {
-    static Case of(Workload workload, Variant variant, int tasks) {
-        return new Case(workload + (variant == Variant.PLAIN ? "" : "/" + variant), workload, variant, tasks, false);
+/** What a contest measures. */
+record Case(String name, Workload workload, Variant variant, int tasks, Mode mode) {
+    enum Mode {
+        /** In a new JVM, whose warm-up counts. */
+        FRESH,
+        /** In a JVM that has run the workload before, so that a short run measures more than the compiler. */
+        WARM,
+        /** In a new JVM with a small heap, whose live heap is measured. */
+        WEIGHED
+    }
+
+    static Case of(Workload workload, Variant variant, int tasks, Mode mode) {
+        return new Case(workload + (variant == Variant.PLAIN ? "" : "/" + variant), workload, variant, tasks, mode);
     }
 
     /** Cases with the same input can read the same topic. */
@@ -18,7 +23,15 @@ record Case(String name, Workload workload, Variant variant, int tasks, boolean 
         return workload.keyPattern() + "-" + variant.withoutFeatures() + "-" + tasks;
     }
 
+    boolean weighed() {
+        return mode == Mode.WEIGHED;
+    }
+
+    Case named(String other) {
+        return new Case(other, workload, variant, tasks, mode);
+    }
+
     Case scaled(double scale) {
-        return new Case(name, workload, variant, Math.max(100, (int) (tasks * scale)), weighed);
+        return new Case(name, workload, variant, Math.max(100, (int) (tasks * scale)), mode);
     }
 }

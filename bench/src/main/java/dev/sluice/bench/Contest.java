@@ -1,7 +1,5 @@
 package dev.sluice.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.bench.systems.Contender;
 import dev.sluice.bench.systems.Setup;
 import dev.sluice.bench.trial.Figure;
@@ -13,18 +11,18 @@ import dev.sluice.bench.workload.Jobs;
 import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
 import dev.sluice.common.Fleet;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
-import tools.jackson.databind.json.JsonMapper;
 
-/** One case: the systems take turns, each run in a fresh JVM. */
+/** One case: the systems take turns. */
 final class Contest {
+    private final Arena arena;
     private final Rules rules;
     private final BrokerProcess broker;
     private final Stage stage;
@@ -35,10 +33,11 @@ final class Contest {
     /** Whether a run reads a topic that is filled beforehand. */
     private final boolean prefilled;
 
-    Contest(Rules rules, BrokerProcess broker, Stage stage, Case subject) {
-        this.rules = rules;
-        this.broker = broker;
-        this.stage = stage;
+    Contest(Arena arena, Case subject) {
+        this.arena = arena;
+        this.rules = arena.rules;
+        this.broker = arena.broker;
+        this.stage = arena.stage;
         this.subject = subject;
         this.workload = subject.workload();
         this.tasks = subject.tasks();
@@ -50,9 +49,12 @@ final class Contest {
         Map<Contender, Row> rows = new EnumMap<>(Contender.class);
         List<Contender> turns = new ArrayList<>(systems);
         turns.removeIf(system -> !system.runs(workload));
+        for (Contender system : turns) {
+            rows.put(system, new Row(subject, system));
+        }
         for (int run = 1; run <= rules.runs; run++) {
             for (Contender system : turns) {
-                attempt(run, rows.computeIfAbsent(system, s -> new Row(subject, s)));
+                attempt(run, Objects.requireNonNull(rows.get(system)));
             }
             Collections.rotate(turns, 1);
         }
@@ -68,19 +70,13 @@ final class Contest {
 
     private void attempt(int run, Row row) throws IOException, InterruptedException, ExecutionException {
         long began = System.nanoTime();
-        String name = subject.name().replace('/', '-') + "-" + row.system() + "-" + run;
-        Variant variant = row.system() == Contender.SLUICE
-                ? subject.variant()
-                : subject.variant().withoutFeatures();
-        String topic = prefilled && !variant.usesOwnFleet() ? subject.input() : name;
-        Setup setup = new Setup(workload, variant, broker.connection().bootstrapServers(), topic, name);
+        Contender system = row.system();
+        String name = subject.name().replace('/', '-') + "-" + system + "-" + run;
         try {
-            prepare(row.system(), setup);
-            Result result = inFreshJvm(
-                    new Plan(row.system(), setup, tasks, rounds, rules.capSeconds, broker.pid(), subject.weighed()));
-            if (workload == Workload.PUBLISH) {
-                readBack(setup, result.capped() ? (int) stage.count(stored(setup)) : tasks);
+            if (subject.mode() == Case.Mode.WARM && !arena.keptJvm(system).hasRun(workload)) {
+                measure(system, name + "-warm-up");
             }
+            Result result = measure(system, name);
             row.add(result);
             System.err.printf(
                     "%s: %,.0f tasks/s%s (%.1f s)%n",
@@ -92,6 +88,20 @@ final class Contest {
             row.fail();
             System.err.println(name + ": FAILED: " + e.getMessage());
         }
+    }
+
+    private Result measure(Contender system, String name) throws IOException, InterruptedException, ExecutionException {
+        Variant variant = system == Contender.SLUICE
+                ? subject.variant()
+                : subject.variant().withoutFeatures();
+        String topic = prefilled && !variant.usesOwnFleet() ? subject.input() : name;
+        Setup setup = new Setup(workload, variant, broker.connection().bootstrapServers(), topic, name);
+        prepare(system, setup);
+        Result result = play(new Plan(system, setup, tasks, rounds, rules.capSeconds, broker.pid(), subject.weighed()));
+        if (workload == Workload.PUBLISH) {
+            readBack(setup, result.capped() ? (int) stage.count(stored(setup)) : tasks);
+        }
+        return result;
     }
 
     private void prepare(Contender system, Setup setup) throws InterruptedException, ExecutionException {
@@ -108,33 +118,20 @@ final class Contest {
         }
     }
 
-    private Result inFreshJvm(Plan plan) throws IOException, InterruptedException {
+    private Result play(Plan plan) throws IOException, InterruptedException {
         Jobs live = plan.setup().jobs(workload == Workload.LATENCY ? tasks : 0);
         if (live.hasNext()) {
             // The rest follow once this one has shown that the system is listening.
             stage.sendNow(plan.setup(), live.next());
         }
-        Process jvm = Jvm.start(
-                Jvm.classPath(plan.system()),
-                rules.jvmFlags(plan.setup().group(), subject.weighed()),
-                Trial.class,
-                JsonMapper.shared().writeValueAsString(plan));
-        Result result = null;
-        try (BufferedReader output = jvm.inputReader(UTF_8)) {
-            for (String line = output.readLine(); line != null; line = output.readLine()) {
-                if (line.equals(Trial.STARTED)) {
-                    stage.trickle(plan.setup(), live);
-                } else if (line.startsWith(Trial.RESULT)) {
-                    result = JsonMapper.shared().readValue(line.substring(Trial.RESULT.length()), Result.class);
-                } else {
-                    System.err.println(line);
-                }
-            }
+        Runnable trickle = () -> stage.trickle(plan.setup(), live);
+        if (subject.mode() == Case.Mode.WARM) {
+            return arena.keptJvm(plan.system()).run(plan, trickle);
         }
-        if (jvm.waitFor() != 0 || result == null) {
-            throw new Trial.Failed("its JVM exited with status " + jvm.exitValue());
+        try (TrialJvm jvm =
+                new TrialJvm(plan.system(), rules.jvmFlags(plan.setup().group(), subject.mode()))) {
+            return jvm.run(plan, trickle);
         }
-        return result;
     }
 
     /** Checks that each task was stored once, in key order. */

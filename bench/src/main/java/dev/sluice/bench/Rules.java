@@ -43,9 +43,14 @@ final class Rules {
         }
     }
 
-    List<String> jvmFlags(String run, boolean smallHeap) {
-        // A fixed size, or each weighing would shrink the heap and slow the rest of the run.
-        List<String> flags = new ArrayList<>(smallHeap ? List.of("-Xms128m", "-Xmx128m") : List.of("-Xmx" + heap));
+    List<String> jvmFlags(String run, Case.Mode mode) {
+        // A full collection, between runs or for a weighing, would shrink a heap whose size is not fixed.
+        List<String> flags = new ArrayList<>(
+                switch (mode) {
+                    case FRESH -> List.of("-Xmx" + heap);
+                    case WARM -> List.of("-Xms" + heap, "-Xmx" + heap);
+                    case WEIGHED -> List.of("-Xms128m", "-Xmx128m");
+                });
         jvmFlags.forEach(flag -> flags.add(flag.replace("{run}", run)));
         return flags;
     }

@@ -14,6 +14,7 @@ import dev.sluice.common.topics.Topics;
 import dev.sluice.producer.Publisher;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -51,7 +52,12 @@ final class Stage implements AutoCloseable {
                 .filter(topic -> !kept.contains(topic))
                 .toList();
         await("delete topics", admin.deleteTopics(doomed).all());
-        kept.forEach(topic -> create(topic, setup.variant().partitions()));
+        // Creating a topic is mostly waiting, so many are created at once.
+        kept.stream()
+                .map(topic -> CompletableFuture.runAsync(
+                        () -> create(topic, setup.variant().partitions()), job -> new Thread(job).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
         return fresh;
     }
 

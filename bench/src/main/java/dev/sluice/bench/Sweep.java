@@ -1,5 +1,7 @@
 package dev.sluice.bench;
 
+import static dev.sluice.bench.Case.Mode.WARM;
+import static dev.sluice.bench.Case.Mode.WEIGHED;
 import static dev.sluice.bench.workload.Variant.ASYNC;
 import static dev.sluice.bench.workload.Variant.BATCHED;
 import static dev.sluice.bench.workload.Variant.DELAYED;
@@ -81,15 +83,14 @@ public final class Sweep implements Callable<Boolean> {
         List<Pair> wide = new ArrayList<>();
         List<Pair> grown = new ArrayList<>();
         Map<String, Row> references = new HashMap<>();
-        try (BrokerProcess broker = new BrokerProcess();
-                Stage stage = new Stage(broker.connection())) {
+        try (Arena arena = new Arena(rules)) {
             for (Case subject : all) {
                 if (names.isEmpty() || namesOf(subject).anyMatch(names::contains)) {
                     Case sized = subject.scaled(rules.scale);
                     if (subject.weighed()) {
-                        grown.add(grow(broker, stage, sized));
+                        grown.add(grow(arena, sized));
                     } else {
-                        wide.add(compare(broker, stage, sized, references));
+                        wide.add(compare(arena, sized, references));
                     }
                 }
             }
@@ -107,23 +108,24 @@ public final class Sweep implements Callable<Boolean> {
         List<Case> cases = new ArrayList<>();
         Stream.of(Variant.values())
                 .sorted(Comparator.comparing(Variant::withoutFeatures))
-                .forEach(variant -> cases.add(sized(NO_OP, variant, 400_000)));
-        for (Variant variant : List.of(RETRIED, ASYNC, MANY_PARTITIONS, NO_KEYS)) {
-            cases.add(Case.of(IO_1000, variant, variant == RETRIED ? 100_000 : 200_000));
+                .forEach(variant -> cases.add(sized(NO_OP, variant, 600_000)));
+        for (Variant variant : List.of(ASYNC, RETRIED, MANY_PARTITIONS, NO_KEYS)) {
+            cases.add(Case.of(IO_1000, variant, 200_000, WARM));
         }
         for (Variant variant : EnumSet.complementOf(EnumSet.copyOf(OF_HANDLERS))) {
-            cases.add(sized(PUBLISH, variant, 200_000));
+            cases.add(sized(PUBLISH, variant, 400_000));
         }
-        for (Case small : List.of(
-                Case.of(NO_OP, PLAIN, 200_000), Case.of(IO_1000, PLAIN, 100_000), Case.of(PUBLISH, PLAIN, 100_000))) {
-            cases.add(new Case(GROWTH + "/" + small.name(), small.workload(), small.variant(), small.tasks(), true));
-        }
+        Stream.of(
+                        Case.of(NO_OP, PLAIN, 200_000, WEIGHED),
+                        Case.of(IO_1000, PLAIN, 100_000, WEIGHED),
+                        Case.of(PUBLISH, MANY_PARTITIONS, 50_000, WEIGHED))
+                .forEach(small -> cases.add(small.named(GROWTH + "/" + small.name())));
         return cases;
     }
 
     private static Case sized(Workload workload, Variant variant, int usual) {
-        int tasks = variant == TRACKED || variant == DELAYED ? usual / 8 : usual;
-        return Case.of(workload, variant, variant == LARGE ? 300 : tasks);
+        int tasks = variant == TRACKED || variant == DELAYED ? 100_000 : usual;
+        return Case.of(workload, variant, variant == LARGE ? 300 : tasks, WARM);
     }
 
     private static Stream<String> namesOf(Case subject) {
@@ -135,26 +137,21 @@ public final class Sweep implements Callable<Boolean> {
                         subject.variant().toString());
     }
 
-    private Pair compare(BrokerProcess broker, Stage stage, Case subject, Map<String, Row> references)
-            throws Exception {
+    private Pair compare(Arena arena, Case subject, Map<String, Row> references) throws Exception {
         String input = subject.workload() + "/" + subject.input();
         Contender reference = subject.workload().waits() ? Contender.BOUND : Contender.BARE;
         Row known = references.get(input);
-        List<Row> rows = new Contest(rules, broker, stage, subject)
-                .run(known == null ? List.of(Contender.SLUICE, reference) : List.of(Contender.SLUICE));
+        List<Row> rows =
+                arena.run(subject, known == null ? List.of(Contender.SLUICE, reference) : List.of(Contender.SLUICE));
         Row against = known == null ? rows.get(1) : known;
         references.put(input, against);
         return new Pair(rows.get(0), against);
     }
 
-    private Pair grow(BrokerProcess broker, Stage stage, Case small) throws Exception {
-        Case large =
-                new Case(small.name() + "-x" + TIMES, small.workload(), small.variant(), small.tasks() * TIMES, true);
-        List<Row> rows = new ArrayList<>();
-        for (Case subject : List.of(small, large)) {
-            rows.addAll(new Contest(rules, broker, stage, subject).run(List.of(Contender.SLUICE)));
-        }
-        return new Pair(rows.get(1), rows.get(0));
+    private Pair grow(Arena arena, Case small) throws Exception {
+        Row before = arena.run(small, List.of(Contender.SLUICE)).get(0);
+        Case large = small.scaled(TIMES).named(small.name() + "-x" + TIMES);
+        return new Pair(arena.run(large, List.of(Contender.SLUICE)).get(0), before);
     }
 
     private static void printWide(List<Pair> pairs) {

@@ -1,13 +1,17 @@
 package dev.sluice.bench.trial;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sluice.bench.workload.Tally;
 import dev.sluice.bench.workload.Tally.Progress;
 import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -15,9 +19,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The JVM of one run. It takes a {@link Plan} as its argument, and prints a {@link Result} or exits with status 1. */
+/**
+ * One run. As a program it takes a {@link Plan} as its argument, or else one on each line of its input, and prints a
+ * {@link Result} for each or exits with status 1.
+ */
 public final class Trial {
     /** The line that says the first task has started. */
     public static final String STARTED = "started";
@@ -62,9 +70,16 @@ public final class Trial {
     public static void main(String[] args) {
         int status = 1;
         try {
-            Plan plan = JsonMapper.shared().readValue(args[0], Plan.class);
-            Result result = new Trial(plan).run(() -> System.out.println(STARTED));
-            System.out.println(RESULT + JsonMapper.shared().writeValueAsString(result));
+            Stream<String> plans = args.length > 0
+                    ? Stream.of(args)
+                    : new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines();
+            for (Iterator<String> next = plans.iterator(); next.hasNext(); ) {
+                Plan plan = JsonMapper.shared().readValue(next.next(), Plan.class);
+                Result result = new Trial(plan).run(() -> System.out.println(STARTED));
+                // The next run's heap figures must not count this one's garbage.
+                System.gc();
+                System.out.println(RESULT + JsonMapper.shared().writeValueAsString(result));
+            }
             status = 0;
         } catch (Failed e) {
             System.err.println("bench: " + e.getMessage());
