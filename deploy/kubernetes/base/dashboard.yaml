@@ -21,6 +21,9 @@ spec:
             - name: SLUICE_TOKEN
               valueFrom:
                 secretKeyRef: {name: sluice-token, key: token}
+            - name: SLUICE_READ_TOKEN
+              valueFrom:
+                secretKeyRef: {name: sluice-read-token, key: token, optional: true}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:

@@ -28,12 +28,12 @@ spec:
         targetValue: "500"
         authMode: bearer
       authenticationRef:
-        name: sluice-token
+        name: sluice-read-token
 ---
 apiVersion: keda.sh/v1alpha1
 kind: TriggerAuthentication
 metadata:
-  name: sluice-token
+  name: sluice-read-token
 spec:
   secretTargetRef:
-    - {parameter: token, name: sluice-token, key: token}
+    - {parameter: token, name: sluice-read-token, key: token}

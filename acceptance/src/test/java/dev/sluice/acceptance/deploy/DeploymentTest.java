@@ -97,8 +97,11 @@ class DeploymentTest {
         JsonNode trigger = DeployFiles.yaml("kubernetes/keda/scaling.yaml").requiredAt("/spec/triggers/0/metadata");
         String path = URI.create(trigger.required("url").asString()).getPath().replace(QUEUE, "unserved");
         JsonNode container = DeployFiles.container("dashboard");
-        Map<String, String> environment =
-                Map.of(container.requiredAt("/env/0/name").asString(), TOKEN);
+        JsonNode readToken = container.requiredAt("/env/1");
+        Map<String, String> environment = Map.of(readToken.required("name").asString(), TOKEN);
+        assertThat(readToken.requiredAt("/valueFrom/secretKeyRef/name"))
+                .isEqualTo(DeployFiles.yaml("kubernetes/keda/scaling.yaml")
+                        .requiredAt("/spec/triggers/0/authenticationRef/name"));
         try (Server pod = start(container.required("args"), environment);
                 Server service = startService("dashboard", environment)) {
             publish("unserved", 3);

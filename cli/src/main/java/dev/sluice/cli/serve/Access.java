@@ -6,9 +6,13 @@ import dev.sluice.common.text.Text;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.MessageDigest;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Where the server listens, and the token that it asks for. There is none that is open to a network. */
+/** Where the server listens, and the tokens that it takes. There is none that is open to a network. */
 public final class Access {
     static final String LOOPBACK = "127.0.0.1";
     static final int DEFAULT_PORT = 8080;
@@ -18,34 +22,46 @@ public final class Access {
 
     private final InetAddress address;
     private final int port;
-    private final @Nullable String token;
+    private final Map<Grant, String> tokens;
 
-    private Access(InetAddress address, int port, @Nullable String token) {
+    /** What a token lets its holder do. */
+    enum Grant {
+        READ,
+        ALL
+    }
+
+    private Access(InetAddress address, int port, Map<Grant, String> tokens) {
         this.address = address;
         this.port = port;
-        this.token = token;
+        this.tokens = tokens;
     }
 
     /** For this machine only, with no token. */
     public static Access loopback(int port) {
-        return of(LOOPBACK, port, null);
+        return of(LOOPBACK, port, null, null);
     }
 
-    static Access of(String host, int port, @Nullable String token) {
+    static Access of(String host, int port, @Nullable String token, @Nullable String readToken) {
         if (port < 0 || port > 65_535) {
             throw new IllegalArgumentException("--port must be from 0 to 65535, but was " + port);
         }
-        String secret = token == null ? null : token.strip();
-        if (secret != null && !secret.matches("[!-~]{" + MIN_TOKEN + "," + MAX_TOKEN + "}")) {
-            throw new IllegalArgumentException("the token must be " + MIN_TOKEN + " to " + MAX_TOKEN
-                    + " ASCII characters with no space; \"openssl rand -hex 24\" makes one");
+        Map<Grant, String> tokens = new EnumMap<>(Grant.class);
+        if (token != null) {
+            tokens.put(Grant.ALL, checked("token", token));
+        }
+        if (readToken != null) {
+            tokens.put(Grant.READ, checked("read-only token", readToken));
+        }
+        if (Set.copyOf(tokens.values()).size() < tokens.size()) {
+            throw new IllegalArgumentException(
+                    "the read-only token is the same as the full one, so it could discard tasks; make another");
         }
         InetAddress address = resolve(host);
-        if (secret == null && !address.isLoopbackAddress()) {
+        if (tokens.isEmpty() && !address.isLoopbackAddress()) {
             throw new IllegalArgumentException("--host " + Text.quote(host) + " would let other machines read and"
                     + " discard tasks; set a token in SLUICE_TOKEN or --token-file");
         }
-        return new Access(address, port, secret);
+        return new Access(address, port, tokens);
     }
 
     /** The address that was checked, so that a name cannot resolve to another when the server binds. */
@@ -63,12 +79,25 @@ public final class Access {
     }
 
     boolean needsToken() {
-        return token != null;
+        return !tokens.isEmpty();
     }
 
-    /** Takes the same time however much of the token is right. */
-    boolean accepts(String offered) {
-        return token != null && MessageDigest.isEqual(offered.getBytes(UTF_8), token.getBytes(UTF_8));
+    /** Empty for an unknown token. Takes the same time however much of one is right. */
+    Optional<Grant> grantOf(String offered) {
+        return tokens.entrySet().stream()
+                .filter(known -> MessageDigest.isEqual(
+                        offered.getBytes(UTF_8), known.getValue().getBytes(UTF_8)))
+                .map(Map.Entry::getKey)
+                .findAny();
+    }
+
+    private static String checked(String what, String token) {
+        String secret = token.strip();
+        if (!secret.matches("[!-~]{" + MIN_TOKEN + "," + MAX_TOKEN + "}")) {
+            throw new IllegalArgumentException("the " + what + " must be " + MIN_TOKEN + " to " + MAX_TOKEN
+                    + " ASCII characters with no space; \"openssl rand -hex 24\" makes one");
+        }
+        return secret;
     }
 
     private static InetAddress resolve(String host) {

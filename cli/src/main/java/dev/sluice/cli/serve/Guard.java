@@ -1,8 +1,10 @@
 package dev.sluice.cli.serve;
 
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -49,13 +51,19 @@ final class Guard {
         if (isFromAnotherSite(request)) {
             throw new Refusal(403, "pages of other sites may not use this API");
         }
-        String offered = Objects.requireNonNullElse(request.header("Authorization"), "");
-        if (access.needsToken()
-                && !(offered.regionMatches(true, 0, BEARER, 0, BEARER.length())
-                        && access.accepts(offered.substring(BEARER.length())))) {
-            request.header("WWW-Authenticate", "Bearer");
-            throw new Refusal(401, "send the server's token as \"Authorization: Bearer TOKEN\"");
+        if (access.needsToken() && grantOf(request) == Access.Grant.READ && !HandlerType.GET.equals(request.method())) {
+            throw new Refusal(403, "this token can only read; changing anything needs the one in SLUICE_TOKEN");
         }
+    }
+
+    private Access.Grant grantOf(Context request) {
+        return Optional.ofNullable(request.header("Authorization"))
+                .filter(offered -> offered.regionMatches(true, 0, BEARER, 0, BEARER.length()))
+                .flatMap(offered -> access.grantOf(offered.substring(BEARER.length())))
+                .orElseThrow(() -> {
+                    request.header("WWW-Authenticate", "Bearer");
+                    return new Refusal(401, "send the server's token as \"Authorization: Bearer TOKEN\"");
+                });
     }
 
     /** Browsers send the first header to loopback and HTTPS, and the second with anything that acts or can be read. */

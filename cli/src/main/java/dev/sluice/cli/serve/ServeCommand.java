@@ -4,11 +4,9 @@ import dev.sluice.cli.shell.Input;
 import dev.sluice.cli.shell.KafkaOptions;
 import dev.sluice.cli.shell.Terminal;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -33,6 +31,12 @@ public final class ServeCommand implements Callable<Integer> {
             description = "Holds the token. Default: SLUICE_TOKEN, or none.")
     private @Nullable Path tokenFile;
 
+    @Option(
+            names = "--read-token-file",
+            paramLabel = "FILE",
+            description = "Holds a token that can only read. Default: SLUICE_READ_TOKEN, or none.")
+    private @Nullable Path readTokenFile;
+
     @Mixin
     private KafkaOptions kafka;
 
@@ -44,7 +48,8 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Access access = Access.of(host, port, token());
+        Access access =
+                Access.of(host, port, token(tokenFile, "SLUICE_TOKEN"), token(readTokenFile, "SLUICE_READ_TOKEN"));
         CountDownLatch stop = new CountDownLatch(1);
         terminal.signals().onStop(stop::countDown);
         try (WebServer server = WebServer.start(kafka.connection(), access)) {
@@ -57,13 +62,7 @@ public final class ServeCommand implements Callable<Integer> {
     }
 
     /** Never an option's value, which other users of the machine can read. */
-    private @Nullable String token() throws IOException {
-        if (tokenFile == null) {
-            return terminal.environment().get("SLUICE_TOKEN");
-        }
-        try (InputStream in = Input.open(tokenFile)) {
-            char[] text = new char[2 * Access.MAX_TOKEN];
-            return new String(text, 0, IOUtils.read(Input.text(in), text));
-        }
+    private @Nullable String token(@Nullable Path file, String variable) throws IOException {
+        return file == null ? terminal.environment().get(variable) : Input.head(file, 2 * Access.MAX_TOKEN);
     }
 }

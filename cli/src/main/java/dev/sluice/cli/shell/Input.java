@@ -13,6 +13,7 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** Opens the files that users name. */
@@ -28,6 +29,14 @@ public final class Input {
             return new FileInputStream(file.toFile());
         } catch (FileNotFoundException e) {
             throw new IllegalArgumentException("cannot read " + e.getMessage(), e);
+        }
+    }
+
+    /** A file's text, or its first {@code chars} characters. */
+    public static String head(Path file, int chars) throws IOException {
+        try (InputStream in = open(file)) {
+            char[] text = new char[chars];
+            return new String(text, 0, IOUtils.read(text(in), text));
         }
     }
 

@@ -2,12 +2,10 @@ package dev.sluice.cli.shell;
 
 import dev.sluice.common.KafkaConnection;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.Properties;
 import java.util.regex.Pattern;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -47,9 +45,8 @@ public final class KafkaOptions {
 
     private static Properties read(Path file) {
         Properties settings = new Properties();
-        try (InputStream in = Input.open(file)) {
-            char[] buffer = new char[MAX_CONFIG_CHARS + 1];
-            String text = new String(buffer, 0, IOUtils.read(Input.text(in), buffer));
+        try {
+            String text = Input.head(file, MAX_CONFIG_CHARS + 1);
             if (text.length() > MAX_CONFIG_CHARS) {
                 throw unusable(file, "it is larger than 1 MiB");
             }

@@ -26,6 +26,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class SafetyTest {
     private static final String TASK = "{\"payload\":1}";
 
+    private static final String READ_TOKEN = "a-token-that-only-reads";
+
     @AutoClose
     private static Served server;
 
@@ -68,6 +70,42 @@ class SafetyTest {
                             "GET /api/selections", "Host: sluice.example", "Authorization: Bearer " + Served.TOKEN))
                     .startsWith("HTTP/1.1 200");
         }
+    }
+
+    @Test
+    void aReadOnlyTokenReadsTheBacklogAndChangesNothing() {
+        String queue = "/api/queues/" + new Queues(kafka).create();
+        String[] reader = {"Authorization", "Bearer " + READ_TOKEN};
+        try (Served guarded =
+                Served.start(kafka, Map.of("SLUICE_TOKEN", Served.TOKEN, "SLUICE_READ_TOKEN", READ_TOKEN))) {
+            Http http = guarded.http();
+            assertThat(http.post(queue + "/tasks", TASK, "Authorization", "Bearer " + Served.TOKEN)
+                            .status())
+                    .isEqualTo(202);
+
+            List<String> changes = http.get("/openapi.json").json().required("paths").properties().stream()
+                    .filter(path -> path.getValue().has("post"))
+                    .map(path ->
+                            path.getKey().replace("/api/queues/{queue}", queue).replaceAll("\\{\\w+}", "x"))
+                    .toList();
+
+            assertThat(changes)
+                    .contains("/api/selections/x/discard")
+                    .allSatisfy(path -> assertRefused(http.post(path, TASK, reader), 403, "only read"));
+            assertThat(http.get(queue + "/backlog", reader).at("/backlog")).isEqualTo("1");
+        }
+    }
+
+    @Test
+    void aReadOnlyTokenAloneStillLocksTheServerAndMayNotBeTheFullOne() {
+        try (Served guarded = Served.start(kafka, Map.of("SLUICE_READ_TOKEN", READ_TOKEN))) {
+            assertRefused(guarded.http().post(tasks, TASK), 401, "Bearer");
+        }
+        Cli.Result same = new Cli(Map.of("SLUICE_TOKEN", READ_TOKEN, "SLUICE_READ_TOKEN", READ_TOKEN))
+                .run("serve", "--port", "0", "-b", kafka.bootstrapServers());
+
+        assertThat(same.status()).isEqualTo(2);
+        assertThat(same.err()).contains("the same as the full one").doesNotContain(READ_TOKEN);
     }
 
     @Test

@@ -147,7 +147,7 @@ function signIn() {
   };
   return h("div.narrow", card("This server needs its token", null,
     h("form.padded.stack", { onsubmit: submitted(enter) },
-      h("label", "The value of SLUICE_TOKEN. It is kept until this tab closes.",
+      h("label", "The value of SLUICE_TOKEN or SLUICE_READ_TOKEN. It is kept until this tab closes.",
         h("input", { name: "token", type: "password", required: true, pattern: "[ -~]+", autocomplete: "off" })),
       hasToken() && h("p.bad", "That token was refused."),
       h("button.primary", "Sign in"))));
