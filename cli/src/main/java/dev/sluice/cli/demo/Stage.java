@@ -1,20 +1,19 @@
 package dev.sluice.cli.demo;
 
+import dev.sluice.cli.shell.ProgressLine;
 import dev.sluice.cli.shell.Terminal;
 
-/** Shows the story on stdout and progress on stderr: redrawn in place on a terminal, a line a second in a log. */
+/** Shows the story on stdout and progress on stderr. */
 final class Stage {
-    private static final long LOG_INTERVAL_NANOS = 1_000_000_000L;
-    private static final String ERASE_LINE = "\r\033[K";
-
     private final Terminal terminal;
     private final boolean live;
-    private long loggedAt = System.nanoTime();
+    private final ProgressLine progress;
     private int chapters;
 
     Stage(Terminal terminal) {
         this.terminal = terminal;
         this.live = terminal.isInteractive();
+        this.progress = new ProgressLine(terminal);
     }
 
     void chapter(String title) {
@@ -31,20 +30,11 @@ final class Stage {
     }
 
     void progress(String text) {
-        if (live) {
-            terminal.err().print(ERASE_LINE + "   \033[36m" + text + "\033[0m");
-            terminal.err().flush();
-        } else if (System.nanoTime() - loggedAt >= LOG_INTERVAL_NANOS) {
-            loggedAt = System.nanoTime();
-            terminal.note("   " + text);
-        }
+        progress.show("   " + (live ? "\033[36m" + text + "\033[0m" : text));
     }
 
     void eraseProgress() {
-        if (live) {
-            terminal.err().print(ERASE_LINE);
-            terminal.err().flush();
-        }
+        progress.erase();
     }
 
     private void print(String text) {

@@ -1,5 +1,6 @@
 package dev.sluice.cli.demo;
 
+import dev.sluice.cli.shell.ProgressLine;
 import dev.sluice.common.SluiceException;
 import dev.sluice.consumer.Health;
 import java.io.IOException;
@@ -84,12 +85,11 @@ final class Watch {
         Sample now = sample();
         recent.add(now);
         Sample earlier = recent.size() > TICKS_IN_RATE ? recent.removeFirst() : recent.getFirst();
-        int filled = Math.min(BAR, now.done() * BAR / total);
+
         return String.format(
                 Locale.ROOT,
-                "[%s%s] %4d/%d  %3d/s  workers %d  busy %2d  paused %2d/%d",
-                "#".repeat(filled),
-                ".".repeat(BAR - filled),
+                "%s %4d/%d  %3d/s  workers %d  busy %2d  paused %2d/%d",
+                ProgressLine.bar(now.done(), total, BAR),
                 now.done(),
                 total,
                 now.rateSince(earlier),

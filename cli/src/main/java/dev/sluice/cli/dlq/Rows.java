@@ -18,7 +18,10 @@ public final class Rows {
     private Rows() {}
 
     public static Map<String, @Nullable Object> brief(DeadLetter letter) {
-        Envelope envelope = letter.envelope();
+        return brief(letter, letter.envelope());
+    }
+
+    private static Map<String, @Nullable Object> brief(DeadLetter letter, Envelope envelope) {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         row.put("id", envelope.id());
         row.put("type", letter.type());
@@ -38,7 +41,7 @@ public final class Rows {
         Envelope envelope = letter.envelope();
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         row.put("sluice", 1);
-        row.putAll(brief(letter));
+        row.putAll(brief(letter, envelope));
         row.put("origin", envelope.origin().toString());
         row.put("published", envelope.published().toString());
         row.put("history", envelope.history().stream().map(Rows::of).toList());
@@ -66,7 +69,7 @@ public final class Rows {
         return row;
     }
 
-    static String base64(byte[] bytes) {
+    private static String base64(byte[] bytes) {
         return Base64.getEncoder().encodeToString(bytes);
     }
 
