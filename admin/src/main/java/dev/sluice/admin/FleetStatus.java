@@ -1,6 +1,7 @@
 package dev.sluice.admin;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

@@ -1,24 +1,24 @@
 package dev.sluice.admin;
 
 import dev.sluice.admin.control.Controls;
-import dev.sluice.admin.deadletter.DeadLetterCounter;
 import dev.sluice.admin.deadletter.DeadLetterStore;
 import dev.sluice.admin.doctor.Doctor;
+import dev.sluice.admin.log.Survey;
 import dev.sluice.admin.status.FleetFinder;
+import dev.sluice.admin.status.FleetOffsets;
 import dev.sluice.admin.status.StatusReader;
 import dev.sluice.admin.tracking.TrackedTasks;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.topics.Topics;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -33,14 +33,13 @@ public final class SluiceAdmin implements AutoCloseable {
     private final StatusReader status;
     private final Controls controls;
     private final TrackedTasks tasks;
-    private final Map<Fleet, DeadLetterCounter> counters = new ConcurrentHashMap<>();
 
     private SluiceAdmin(Clients clients) {
         this.clients = clients;
         this.admin = clients.connectAdmin();
         this.topics = new Topics(admin);
-        this.status = new StatusReader(clients, admin);
-        this.controls = new Controls(clients, topics, status::isEmpty);
+        this.controls = new Controls(clients, topics, this::isEmpty);
+        this.status = new StatusReader(clients, admin, controls);
         this.tasks = new TrackedTasks(clients, topics, controls);
     }
 
@@ -69,11 +68,17 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue or fleet
      */
     public FleetStatus status(Fleet fleet) {
-        return status.read(
-                fleet,
-                () -> counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, topics, f))
-                        .count(),
-                controls.pauses(fleet));
+        Statuses one = statuses(List.of(fleet));
+        SluiceException failure = one.unreadable().get(fleet);
+        if (failure != null) {
+            throw failure;
+        }
+        return one.read().get(0);
+    }
+
+    /** The {@link #status} of each, far sooner than one by one. A fleet that cannot be read does not hide the others. */
+    public Statuses statuses(List<Fleet> fleets) {
+        return status.read(fleets);
     }
 
     /**
@@ -83,7 +88,7 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue
      */
     public boolean isEmpty(Fleet fleet) {
-        return status.isEmpty(fleet);
+        return FleetOffsets.of(new Survey(admin, List.of(fleet)), fleet).isCaughtUp();
     }
 
     /**
@@ -93,12 +98,12 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue
      */
     public List<Finding> diagnose(Fleet fleet) {
-        return new Doctor(clients, admin, fleet).examine(() -> status(fleet));
+        return new Doctor(clients, admin, owned(fleet)).examine(() -> status(fleet));
     }
 
     /** A view of the fleet's dead letters, which works until this is closed. */
     public DeadLetters deadLetters(Fleet fleet) {
-        return new DeadLetters(new DeadLetterStore(clients, admin, fleet));
+        return new DeadLetters(new DeadLetterStore(clients, admin, owned(fleet)));
     }
 
     /**
@@ -107,7 +112,7 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue or fleet
      */
     public Optional<TaskStatus> task(Fleet fleet, String id) {
-        return tasks.status(fleet, id);
+        return tasks.status(owned(fleet), id);
     }
 
     /**
@@ -117,7 +122,7 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue, fleet or tracked task
      */
     public CompletableFuture<TaskStatus> awaitTask(Fleet fleet, String id) {
-        return tasks.await(fleet, id);
+        return tasks.await(owned(fleet), id);
     }
 
     /**
@@ -127,7 +132,7 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue or fleet
      */
     public Cancellation cancel(Fleet fleet, String id) {
-        return tasks.cancel(fleet, id);
+        return tasks.cancel(owned(fleet), id);
     }
 
     /**
@@ -138,12 +143,12 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue or fleet
      */
     public Pauses pause(Fleet fleet, @Nullable String type) {
-        return controls.pause(fleet, type, true);
+        return controls.pause(owned(fleet), type, true);
     }
 
     /** Undoes the {@link #pause} with the same arguments, and returns what is still paused. */
     public Pauses resume(Fleet fleet, @Nullable String type) {
-        return controls.pause(fleet, type, false);
+        return controls.pause(owned(fleet), type, false);
     }
 
     @Override
@@ -151,5 +156,10 @@ public final class SluiceAdmin implements AutoCloseable {
         admin.close(Duration.ZERO);
         tasks.close();
         controls.close();
+    }
+
+    private Fleet owned(Fleet fleet) {
+        topics.checkOwner(fleet);
+        return fleet;
     }
 }

@@ -53,6 +53,20 @@ class PermissionsTest {
     }
 
     @Test
+    void aQueueThatTheUserMayNotReadHidesNothingOfAnother() {
+        try (FleetFixture other = new FleetFixture(BROKER.connection())) {
+            on.fill(on.fleet.queue(), 0, 1, FleetFixture.PUBLISHED);
+            other.fill(other.fleet.queue(), 0, 1, FleetFixture.PUBLISHED);
+            allowOnly(AclOperation.DESCRIBE, on.fleet.queue());
+
+            assertThat(on.admin.statuses(List.of(on.fleet, other.fleet)).read())
+                    .extracting(status ->
+                            status.ready() + " " + status.oldestReadyAge().isPresent())
+                    .containsExactly("1 false", "1 true");
+        }
+    }
+
+    @Test
     void theDoctorNamesEachMissingPermission() {
         allowOnly(AclOperation.READ, on.fleet.readyTopic());
         allowOnly(AclOperation.CREATE, on.fleet.delayTopic());

@@ -3,10 +3,12 @@ package dev.sluice.admin;
 import static dev.sluice.common.client.Clients.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.PauseReason;
+import dev.sluice.common.Pauses;
 import dev.sluice.common.checkpoint.Checkpoint.Load;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.Checkpoint.Summary;
@@ -161,6 +163,31 @@ class StatusTest {
                 .filteredOn(found -> found.queue().startsWith(fleet.queue()))
                 .containsExactly(fleet, audit, unworked);
         assertThat(on.admin.status(unworked).backlog()).isZero();
+    }
+
+    @Test
+    void manyFleetsAreReadTogetherAndAMissingOneHidesNoOther() {
+        Fleet audit = new Fleet(fleet.queue(), "audit");
+        Fleet missing = Fleet.of(fleet.queue() + "-typo");
+        on.admin.create(audit, 1);
+        on.fill(fleet.queue(), 0, 5, now.minusSeconds(60));
+        on.commit(audit.group(), fleet.queue(), 0, new OffsetAndMetadata(4));
+        on.kill(0, 2);
+        on.admin.pause(audit, null);
+
+        Statuses statuses = on.admin.statuses(List.of(fleet, missing, audit));
+
+        assertThat(statuses.read())
+                .extracting(
+                        FleetStatus::fleet,
+                        FleetStatus::ready,
+                        FleetStatus::dead,
+                        s -> s.paused().queue())
+                .containsExactly(tuple(fleet, 5L, 2L, false), tuple(audit, 1L, 0L, true));
+        assertThat(statuses.read())
+                .allMatch(status -> status.oldestReadyAge().orElseThrow().toSeconds() >= 60);
+        assertThat(statuses.unreadable()).containsOnlyKeys(missing);
+        assertThat(statuses.unreadable().get(missing)).isInstanceOf(NotFoundException.class);
     }
 
     @Test

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.Pauses;
 import dev.sluice.common.TaskState;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.wire.Control;

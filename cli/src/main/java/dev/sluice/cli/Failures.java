@@ -3,6 +3,7 @@ package dev.sluice.cli;
 import dev.sluice.cli.shell.Output;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.BadSettingException;
+import dev.sluice.common.NameTakenException;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.common.text.Text;
@@ -41,7 +42,9 @@ record Failures(Terminal terminal)
         if (error instanceof Output.ReaderLeft) {
             return ExitCode.OK;
         }
-        boolean usage = error instanceof IllegalArgumentException || error instanceof BadSettingException;
+        boolean usage = error instanceof IllegalArgumentException
+                || error instanceof BadSettingException
+                || error instanceof NameTakenException;
         say(
                 usage || error instanceof SluiceException
                         ? String.valueOf(error.getMessage())

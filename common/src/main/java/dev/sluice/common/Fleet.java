@@ -3,6 +3,7 @@ package dev.sluice.common;
 import dev.sluice.common.text.Text;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The workers that share one queue through one consumer group, and the names of the topics they own. */
 public record Fleet(String queue, String group) {
@@ -26,6 +27,11 @@ public record Fleet(String queue, String group) {
         return new Fleet(queue, DEFAULT_GROUP_PREFIX + queue);
     }
 
+    /** The fleet with this group, or with null the default one. */
+    public static Fleet of(String queue, @Nullable String group) {
+        return group == null ? of(queue) : new Fleet(queue, group);
+    }
+
     /** Returns the name, or throws {@link IllegalArgumentException} if no queue can have it. */
     public static String checkQueueName(String queue) {
         checkCharacters("queue", queue);
@@ -47,6 +53,11 @@ public record Fleet(String queue, String group) {
 
     public boolean isDefault() {
         return group.equals(DEFAULT_GROUP_PREFIX + queue);
+    }
+
+    /** As people read it: the queue, and any group but the default one. */
+    public String label() {
+        return isDefault() ? queue : queue + " (group " + group + ")";
     }
 
     /** Dead letters. */

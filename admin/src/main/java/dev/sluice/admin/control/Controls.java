@@ -1,8 +1,9 @@
 package dev.sluice.admin.control;
 
 import dev.sluice.admin.NotFoundException;
-import dev.sluice.admin.Pauses;
+import dev.sluice.admin.log.Survey;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.client.KafkaErrors;
@@ -16,9 +17,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Gives fleets their orders, and reads those that stand. Thread-safe. */
@@ -41,8 +44,18 @@ public final class Controls implements AutoCloseable {
         this.isEmpty = isEmpty;
     }
 
-    public Pauses pauses(Fleet fleet) {
-        return read(fleet).map(StandingOrders::pauses).orElse(Pauses.NONE);
+    /** As of the survey, or later. */
+    public Pauses pauses(Fleet fleet, Survey survey) {
+        return survey.own(fleet, Fleet::stateTopic)
+                .filter(Controls::hasOrders)
+                .map(state -> ordersOf(fleet)
+                        .catchUp(
+                                state,
+                                survey.spans(state)
+                                        .get(Control.ORDERS_PARTITION)
+                                        .to())
+                        .pauses())
+                .orElse(Pauses.NONE);
     }
 
     public @Nullable Instant cancelledAt(Fleet fleet, String id) {
@@ -70,7 +83,7 @@ public final class Controls implements AutoCloseable {
                     + MAX_PAUSED_TYPES + " paused types, which is the limit; resume some, or pause the whole queue");
         }
         write(fleet, List.of(new Control.Pause(type, paused)));
-        return pauses(fleet);
+        return open(fleet).pauses();
     }
 
     public void cancel(Fleet fleet, String id, Instant at) {
@@ -109,10 +122,19 @@ public final class Controls implements AutoCloseable {
     }
 
     private Optional<StandingOrders> read(Fleet fleet) {
+        var orders = new TopicPartition(fleet.stateTopic(), Control.ORDERS_PARTITION);
         return topics.describe(fleet.stateTopic())
-                .filter(topic -> topic.partitions().size() > Control.ORDERS_PARTITION)
-                .map(topic -> fleets.computeIfAbsent(fleet, f -> new StandingOrders(clients, topics, f))
-                        .catchUp(topic));
+                .filter(Controls::hasOrders)
+                .map(state -> ordersOf(fleet)
+                        .catchUp(state, topics.endOffsets(List.of(orders)).getOrDefault(orders, 0L)));
+    }
+
+    private StandingOrders ordersOf(Fleet fleet) {
+        return fleets.computeIfAbsent(fleet, f -> new StandingOrders(clients, f));
+    }
+
+    private static boolean hasOrders(TopicDescription state) {
+        return state.partitions().size() > Control.ORDERS_PARTITION;
     }
 
     /** A queue that no worker has seen yet gets its topics here. */

@@ -1,20 +1,17 @@
 package dev.sluice.admin.control;
 
-import dev.sluice.admin.Pauses;
 import dev.sluice.admin.log.LogReader;
 import dev.sluice.admin.log.LogReader.Span;
 import dev.sluice.admin.log.LogReader.Wanted;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
 import dev.sluice.common.client.Clients;
-import dev.sluice.common.topics.Topics;
 import dev.sluice.common.wire.Control;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -26,29 +23,28 @@ final class StandingOrders implements AutoCloseable {
     private static final Duration STALE = Duration.ofHours(1);
 
     private final Clients clients;
-    private final Topics topics;
+
     private final TopicPartition partition;
     private final Map<String, Instant> cancelled = new HashMap<>();
-    private final Set<String> pausedTypes = new HashSet<>();
-    private boolean queuePaused;
+    private Pauses pauses = Pauses.NONE;
     private Uuid topicId = Uuid.ZERO_UUID;
     private long position;
     private long readAt;
     private @Nullable LogReader log;
 
-    StandingOrders(Clients clients, Topics topics, Fleet fleet) {
+    StandingOrders(Clients clients, Fleet fleet) {
         this.clients = clients;
-        this.topics = topics;
+
         this.partition = new TopicPartition(fleet.stateTopic(), Control.ORDERS_PARTITION);
     }
 
-    /** Reads every order that was written before this call. */
-    synchronized StandingOrders catchUp(TopicDescription stateTopic) {
+    /** Reads every order below this offset. */
+    synchronized StandingOrders catchUp(TopicDescription stateTopic, long end) {
         if (!stateTopic.topicId().equals(topicId) || System.nanoTime() - readAt > STALE.toNanos()) {
             close();
             topicId = stateTopic.topicId();
         }
-        long end = topics.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
+
         if (end > position) {
             if (log == null) {
                 log = new LogReader(clients, partition.topic(), LogReader.SMALL_RECORDS);
@@ -62,7 +58,7 @@ final class StandingOrders implements AutoCloseable {
     }
 
     synchronized Pauses pauses() {
-        return new Pauses(queuePaused, List.copyOf(pausedTypes));
+        return pauses;
     }
 
     synchronized @Nullable Instant cancelledAt(String id) {
@@ -81,8 +77,7 @@ final class StandingOrders implements AutoCloseable {
     @Override
     public synchronized void close() {
         cancelled.clear();
-        pausedTypes.clear();
-        queuePaused = false;
+        pauses = Pauses.NONE;
         position = 0;
         if (log != null) {
             log.close();
@@ -94,13 +89,7 @@ final class StandingOrders implements AutoCloseable {
         if (order instanceof Control.Cancel cancel) {
             cancelled.compute(cancel.id(), (id, earlier) -> cancel.at());
         } else if (order instanceof Control.Pause pause) {
-            if (pause.type() == null) {
-                queuePaused = pause.paused();
-            } else if (pause.paused()) {
-                pausedTypes.add(pause.type());
-            } else {
-                pausedTypes.remove(pause.type());
-            }
+            pauses = pauses.with(pause.type(), pause.paused());
         }
     }
 }

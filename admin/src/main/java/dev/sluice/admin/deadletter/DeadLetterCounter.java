@@ -2,9 +2,9 @@ package dev.sluice.admin.deadletter;
 
 import dev.sluice.admin.log.LogReader;
 import dev.sluice.admin.log.LogReader.Span;
+import dev.sluice.admin.log.Survey;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.client.Clients;
-import dev.sluice.common.topics.Topics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ public final class DeadLetterCounter {
     private static final long MAX_READ = 100_000;
 
     private final Clients clients;
-    private final Topics topics;
+
     private final Fleet fleet;
 
     /** The ids of the dead-letter and state topics that {@link #resolutions} was read for. */
@@ -30,36 +30,40 @@ public final class DeadLetterCounter {
     /** The deaths found so far. It holds only while no record is deleted and nothing more is resolved. */
     private record Tally(List<Long> starts, long changes, Deaths deaths, Map<Integer, Long> readTo) {}
 
-    public DeadLetterCounter(Clients clients, Topics topics, Fleet fleet) {
+    public DeadLetterCounter(Clients clients, Fleet fleet) {
         this.clients = clients;
-        this.topics = topics;
+
         this.fleet = fleet;
     }
 
-    public synchronized long count() {
-        Optional<Snapshot> found = topics.describe(fleet.deadLetterTopic()).map(topic -> Snapshot.take(topics, topic));
+    public synchronized long count(Survey survey) {
+        Optional<Snapshot> found = survey.own(fleet, Fleet::deadLetterTopic)
+                .map(topic -> new Snapshot(topic.topicId(), survey.spans(topic)));
         if (found.isEmpty() || found.get().isEmpty()) {
             return 0;
         }
         Snapshot snapshot = found.get();
-        readResolutions(snapshot.topicId());
+        readResolutions(snapshot.topicId(), survey);
         long offsets = snapshot.spans().stream()
                 .mapToLong(s -> s.to() - s.from() - resolutions.resolved().count(s.partition(), s.from(), s.to()))
                 .sum();
         return offsets == 0 || offsets > MAX_READ ? offsets : countDeaths(snapshot);
     }
 
-    private void readResolutions(Uuid topicId) {
-        Optional<Uuid> state = topics.describe(fleet.stateTopic()).map(TopicDescription::topicId);
-        List<Uuid> ids = List.of(topicId, state.orElse(Uuid.ZERO_UUID));
+    private void readResolutions(Uuid topicId, Survey survey) {
+        Optional<TopicDescription> state = survey.describe(fleet.stateTopic());
+        List<Uuid> ids = List.of(topicId, state.map(TopicDescription::topicId).orElse(Uuid.ZERO_UUID));
         if (!ids.equals(topicIds)) {
             topicIds = ids;
             resolutions = new Resolutions(topicId);
             restartTally(List.of());
         }
-        if (state.isPresent()) {
+        long end = state.map(
+                        topic -> survey.spans(topic).get(StateReader.PARTITION).to())
+                .orElse(0L);
+        if (end > resolutions.position()) {
             try (StateReader reader = new StateReader(clients, fleet, resolutions)) {
-                reader.catchUp();
+                reader.readTo(end);
             }
         }
     }

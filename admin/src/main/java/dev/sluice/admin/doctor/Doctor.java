@@ -7,6 +7,7 @@ import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.doctor.Facts.Topic;
 import dev.sluice.admin.doctor.Retention.Waiting;
+import dev.sluice.admin.log.Survey;
 import dev.sluice.admin.status.FleetOffsets;
 import dev.sluice.admin.status.FleetOffsets.Log;
 import dev.sluice.admin.status.Heads;
@@ -134,7 +135,7 @@ public final class Doctor {
     }
 
     private List<Waiting> waiting() {
-        FleetOffsets offsets = FleetOffsets.read(admin, fleet);
+        FleetOffsets offsets = FleetOffsets.of(new Survey(admin, List.of(fleet)), fleet);
         List<Log> logs = Stream.of(offsets.queue(), offsets.ready(), offsets.delay())
                 .flatMap(List::stream)
                 .toList();

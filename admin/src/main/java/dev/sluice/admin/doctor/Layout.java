@@ -3,13 +3,13 @@ package dev.sluice.admin.doctor;
 import dev.sluice.admin.Finding;
 import dev.sluice.admin.doctor.Facts.Topic;
 import dev.sluice.common.Fleet;
-import dev.sluice.common.topics.Topics;
-import dev.sluice.common.wire.Control;
-import dev.sluice.common.wire.DelayLadder;
+import dev.sluice.common.topics.TopicSpec;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.LogDirDescription;
 
 /** Whether a fleet's topics have the right shape, and room for its tasks. */
@@ -28,13 +28,9 @@ final class Layout {
                     facts.create());
         }
         int partitions = facts.topic(fleet.queue()).map(Layout::partitions).orElse(0);
-        Map<String, Integer> needed = Map.of(
-                fleet.readyTopic(),
-                partitions,
-                fleet.delayTopic(),
-                DelayLadder.RUNGS,
-                fleet.stateTopic(),
-                Control.DEMANDS_PARTITION + 1);
+        Map<String, Integer> needed = Stream.concat(
+                        TopicSpec.logs(fleet, partitions, 0).stream(), Stream.of(TopicSpec.state(fleet)))
+                .collect(Collectors.toMap(TopicSpec::name, TopicSpec::partitions));
         for (Topic topic : facts.topics().values()) {
             int least = needed.getOrDefault(topic.name(), 1);
             if (partitions(topic) < least) {
@@ -75,7 +71,7 @@ final class Layout {
     }
 
     private static void checkHeadroom(Check check, Topic topic, long largest) {
-        int wanted = Topics.forwardedRecordBytes(largest);
+        int wanted = TopicSpec.forwardedRecordBytes(largest);
         topic.limit("max.message.bytes").filter(limit -> limit < wanted).ifPresent(limit -> {
             String limits = "topic " + topic.name() + " takes " + limit + " bytes and the queue " + largest;
             String fix = topic.set("max.message.bytes=" + wanted);

@@ -8,13 +8,14 @@ import dev.sluice.common.wire.TaskHeaders;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +25,9 @@ public final class Heads {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final Duration POLL = Duration.ofMillis(20);
     private static final int MAX_KEY = 200;
+    /** Each costs the heap a batch, and a fetch brings only one large batch however many partitions it names. */
+    private static final int PARTITIONS_AT_ONCE = 32;
+
     private static final Map<String, Object> ONE_AT_A_TIME =
             Map.of("max.poll.records", 1, "max.partition.fetch.bytes", 32 << 10, "fetch.max.wait.ms", 10);
     private static final Logger LOG = LoggerFactory.getLogger(Heads.class);
@@ -55,11 +59,20 @@ public final class Heads {
             return heads;
         }
         try (Consumer<byte[], byte[]> consumer = clients.consumer("status", Map.of(), ONE_AT_A_TIME)) {
-            Set<Spot> left = new HashSet<>(spots);
+            Set<Spot> left = new LinkedHashSet<>(spots);
             while (!left.isEmpty()) {
                 Map<TopicPartition, Spot> round = new HashMap<>();
-                left.removeIf(spot -> round.putIfAbsent(spot.partition(), spot) == null);
-                readOneOfEach(consumer, round, heads);
+                left.removeIf(
+                        spot -> round.size() < PARTITIONS_AT_ONCE && round.putIfAbsent(spot.partition(), spot) == null);
+                try {
+                    readOneOfEach(consumer, round, heads);
+                } catch (TopicAuthorizationException e) {
+                    left.addAll(round.values());
+                    if (!left.removeIf(spot ->
+                            e.unauthorizedTopics().contains(spot.partition().topic()))) {
+                        throw e;
+                    }
+                }
             }
         } catch (KafkaException e) {
             LOG.debug("cannot read the oldest tasks", e);

@@ -7,7 +7,8 @@ import dev.sluice.common.SluiceException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import org.apache.kafka.clients.admin.Admin;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -17,11 +18,9 @@ record Member(String name, Set<TopicPartition> partitions) {
     private static final int ID_CHARACTERS = 6;
 
     /** Several queues can share a group, so members that work only on the others are left out. */
-    static List<Member> allOf(Admin admin, Fleet fleet) {
+    static List<Member> allOf(Future<ConsumerGroupDescription> group, Fleet fleet) {
         try {
-            var described = admin.describeConsumerGroups(List.of(fleet.group())).all();
-            return await("describe group " + fleet.group(), described).values().stream()
-                    .flatMap(description -> description.members().stream())
+            return await("describe group " + fleet.group(), group).members().stream()
                     .map(Member::of)
                     .filter(member -> member.partitions.isEmpty()
                             || member.partitions.stream()

@@ -36,7 +36,7 @@ public final class CreateCommand implements Runnable {
 
     @Override
     public void run() {
-        Fleet fleet = group == null ? Fleet.of(queue) : new Fleet(queue, group);
+        Fleet fleet = Fleet.of(queue, group);
         int wanted = partitions == null ? Topics.DEFAULT_PARTITIONS : partitions;
         if (wanted < 1 || wanted > MAX_PARTITIONS) {
             throw new IllegalArgumentException(

@@ -74,7 +74,7 @@ final class Target {
     private KafkaOptions kafka;
 
     Fleet fleet() {
-        return group == null ? Fleet.of(queue) : new Fleet(queue, group);
+        return Fleet.of(queue, group);
     }
 
     boolean all() {

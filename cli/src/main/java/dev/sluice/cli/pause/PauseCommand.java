@@ -1,10 +1,10 @@
 package dev.sluice.cli.pause;
 
-import dev.sluice.admin.Pauses;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.cli.shell.FleetOptions;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
 import dev.sluice.common.text.Text;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +43,9 @@ public abstract sealed class PauseCommand implements Runnable {
     }
 
     private static String describe(Fleet fleet, Pauses paused) {
-        String name = "queue " + fleet.queue() + (fleet.isDefault() ? "" : " (group " + fleet.group() + ")");
+
         String types = paused.types().stream().map(Text::quote).collect(Collectors.joining(", "));
-        return name
-                + (paused.queue() ? " is paused" : " is not paused")
+        return "queue " + fleet.label() + (paused.queue() ? " is paused" : " is not paused")
                 + (types.isEmpty() ? "" : "; paused types: " + types);
     }
 

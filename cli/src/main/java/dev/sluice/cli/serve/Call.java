@@ -47,8 +47,7 @@ final class Call implements AutoCloseable {
     }
 
     Fleet fleetOf(String queue) {
-        String group = query("group");
-        return group == null ? Fleet.of(queue) : new Fleet(queue, group);
+        return Fleet.of(queue, query("group"));
     }
 
     String path(String name) {

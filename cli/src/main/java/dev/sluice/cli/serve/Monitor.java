@@ -3,11 +3,11 @@ package dev.sluice.cli.serve;
 import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.admin.Statuses;
 import dev.sluice.admin.Trends;
 import dev.sluice.common.Fleet;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class Monitor implements AutoCloseable {
     private static final Duration WATCHED = Duration.ofSeconds(2);
     private static final Duration UNWATCHED = Duration.ofSeconds(15);
-    private static final int READERS = 4;
 
     /**
      * One look at the cluster.
@@ -42,8 +40,7 @@ final class Monitor implements AutoCloseable {
     private final SluiceAdmin admin;
     private final Trends trends = new Trends();
     private final History history = new History();
-    private final ExecutorService threads =
-            Executors.newFixedThreadPool(READERS + 1, job -> new Thread(job, "sluice-monitor"));
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(job -> new Thread(job, "sluice-monitor"));
     private final Semaphore asked = new Semaphore(0);
     private final CompletableFuture<Boolean> hasRound = new CompletableFuture<>();
     private volatile Round latest = new Round(Instant.now(), List.of(), Map.of(), "Kafka has not answered yet");
@@ -53,7 +50,7 @@ final class Monitor implements AutoCloseable {
     }
 
     void start() {
-        threads.execute(this::run);
+        thread.execute(this::run);
     }
 
     /** Answers at once, except before the first round. Being asked keeps the rounds frequent. */
@@ -79,12 +76,12 @@ final class Monitor implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        thread.shutdownNow();
     }
 
     private void run() {
         try {
-            while (!threads.isShutdown()) {
+            while (!thread.isShutdown()) {
                 asked.drainPermits();
                 look();
                 hasRound.complete(true);
@@ -96,7 +93,7 @@ final class Monitor implements AutoCloseable {
         }
     }
 
-    private void look() throws InterruptedException {
+    private void look() {
         try {
             Round round = read();
             trends.record(round.statuses());
@@ -108,25 +105,19 @@ final class Monitor implements AutoCloseable {
         }
     }
 
-    private Round read() throws InterruptedException {
-        Map<Fleet, Future<FleetStatus>> reads = new LinkedHashMap<>();
-        admin.fleets().forEach(fleet -> reads.put(fleet, threads.submit(() -> admin.status(fleet))));
-        List<FleetStatus> statuses = new ArrayList<>();
+    private Round read() {
+        Statuses statuses = admin.statuses(admin.fleets());
         Map<Fleet, String> unreadable = new LinkedHashMap<>();
-        for (var read : reads.entrySet()) {
-            try {
-                statuses.add(read.getValue().get());
-            } catch (ExecutionException e) {
-                if (!(e.getCause() instanceof NotFoundException)) {
-                    unreadable.put(read.getKey(), describe(e));
-                }
+        statuses.unreadable().forEach((fleet, error) -> {
+            if (!(error instanceof NotFoundException)) {
+                unreadable.put(fleet, describe(error));
             }
-        }
-        return new Round(Instant.now(), statuses, unreadable, null);
+        });
+        return new Round(Instant.now(), statuses.read(), unreadable, null);
     }
 
     private String describe(Exception error) {
-        return threads.isShutdown()
+        return thread.isShutdown()
                 ? "the server is stopping"
                 : String.valueOf(Replies.explain(error).getMessage());
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.common.BadSettingException;
+import dev.sluice.common.NameTakenException;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.common.text.Text;
@@ -71,6 +72,8 @@ final class Replies {
                     HttpStatus.getMessage(routing.getStatus()) + "; openapi.json lists the operations");
         } else if (error instanceof NotFoundException) {
             return new Refusal(404, message);
+        } else if (error instanceof NameTakenException) {
+            return new Refusal(409, message);
         } else if (error instanceof TaskTooLargeException) {
             return new Refusal(413, message);
         } else if (error instanceof IllegalArgumentException || error instanceof InvalidTaskException) {

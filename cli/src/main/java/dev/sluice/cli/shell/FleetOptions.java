@@ -19,7 +19,7 @@ public final class FleetOptions {
     private KafkaOptions kafka;
 
     public Fleet fleet() {
-        return group == null ? Fleet.of(queue) : new Fleet(queue, group);
+        return Fleet.of(queue, group);
     }
 
     public SluiceAdmin connect() {

@@ -2,6 +2,7 @@ package dev.sluice.cli.status;
 
 import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.admin.Statuses;
 import dev.sluice.admin.Trends;
 import dev.sluice.cli.shell.KafkaOptions;
 import dev.sluice.cli.shell.Terminal;
@@ -64,11 +65,12 @@ public final class StatusCommand implements Callable<Integer> {
         try (SluiceAdmin admin = SluiceAdmin.connect(kafka.connection())) {
             if (watch) {
                 watch(admin);
-            } else {
-                print(read(admin), null);
+                return ExitCode.OK;
             }
+            Statuses statuses = read(admin);
+            print(statuses, null);
+            return statuses.unreadable().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
         }
-        return ExitCode.OK;
     }
 
     private void watch(SluiceAdmin admin) throws InterruptedException {
@@ -77,7 +79,7 @@ public final class StatusCommand implements Callable<Integer> {
         Trends trends = new Trends();
         print(read(admin), trends);
         while (!stop.await(interval.toMillis(), TimeUnit.MILLISECONDS)) {
-            List<FleetStatus> statuses;
+            Statuses statuses;
             try {
                 statuses = read(admin);
             } catch (SluiceException e) {
@@ -88,8 +90,13 @@ public final class StatusCommand implements Callable<Integer> {
         }
     }
 
-    private List<FleetStatus> read(SluiceAdmin admin) {
-        return fleets(admin).stream().map(admin::status).toList();
+    /** Throws if no fleet can be read. */
+    private Statuses read(SluiceAdmin admin) {
+        Statuses statuses = admin.statuses(fleets(admin));
+        if (statuses.read().isEmpty() && !statuses.unreadable().isEmpty()) {
+            throw statuses.unreadable().values().iterator().next();
+        }
+        return statuses;
     }
 
     private List<Fleet> fleets(SluiceAdmin admin) {
@@ -104,7 +111,8 @@ public final class StatusCommand implements Callable<Integer> {
         return found.isEmpty() && queue != null ? List.of(Fleet.of(queue)) : found;
     }
 
-    private void print(List<FleetStatus> statuses, @Nullable Trends trends) {
+    private void print(Statuses all, @Nullable Trends trends) {
+        List<FleetStatus> statuses = all.read();
         if (trends != null) {
             trends.record(statuses);
             if (!json) {
@@ -127,5 +135,7 @@ public final class StatusCommand implements Callable<Integer> {
             }
         }
         terminal.out().flush();
+        all.unreadable()
+                .forEach((fleet, error) -> terminal.note("sluice: " + fleet.label() + ": " + error.getMessage()));
     }
 }

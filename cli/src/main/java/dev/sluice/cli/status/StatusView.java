@@ -10,7 +10,6 @@ import dev.sluice.admin.Trends;
 import dev.sluice.admin.WorkerStatus;
 import dev.sluice.cli.shell.Output;
 import dev.sluice.cli.shell.Table;
-import dev.sluice.common.Fleet;
 import dev.sluice.common.text.Durations;
 import dev.sluice.common.text.Text;
 import java.time.Duration;
@@ -98,8 +97,7 @@ record StatusView(Output out, @Nullable Trends trends) {
     }
 
     private void pauses(FleetStatus status) {
-        Fleet fleet = status.fleet();
-        String name = fleet.queue() + (fleet.isDefault() ? "" : " (group " + fleet.group() + ")");
+        String name = status.fleet().label();
         if (status.paused().queue()) {
             out.line(name + " is paused");
         }

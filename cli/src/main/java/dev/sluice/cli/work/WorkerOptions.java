@@ -42,7 +42,7 @@ final class WorkerOptions {
     private @Nullable String group;
 
     Fleet fleet(String queue) {
-        return group == null ? Fleet.of(queue) : new Fleet(queue, group);
+        return Fleet.of(queue, group);
     }
 
     int processes() {

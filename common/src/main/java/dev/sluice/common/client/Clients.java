@@ -46,6 +46,8 @@ public final class Clients {
     public Admin connectAdmin() {
         // After one refused login, Kafka's admin client fails every call until its next regular look at the cluster.
         Map<String, Object> defaults = new HashMap<>(Map.of("metadata.max.age.ms", 5_000));
+        // A new topic's leaders are ready within moments, and each further wait doubles.
+        defaults.put("retry.backoff.ms", 25);
         // Kafka refuses a limit for a whole call that is below the user's limit for one request.
         if (!kafka.settings().containsKey("request.timeout.ms")) {
             defaults.put("default.api.timeout.ms", 30_000);

@@ -73,6 +73,7 @@ final class GuestMover extends Service {
         long rest = LOOK_MILLIS;
         try {
             if (shared.topics().describe(host.delayTopic()).isPresent()) {
+                shared.topics().checkOwner(host);
                 var commits = shared.admin().listConsumerGroupOffsets(host.delayGroup());
                 Clients.await("use group " + host.delayGroup(), commits.partitionsToOffsetAndMetadata());
                 return !isStopped();

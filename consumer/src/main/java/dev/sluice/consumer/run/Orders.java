@@ -1,5 +1,6 @@
 package dev.sluice.consumer.run;
 
+import dev.sluice.common.Pauses;
 import dev.sluice.common.wire.Control;
 import java.time.Instant;
 import java.util.Map;
@@ -10,11 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** The pauses and cancellations in force for one fleet. One thread changes them, and any may ask. */
 public final class Orders {
     private final Map<String, Instant> cancelled = new ConcurrentHashMap<>();
-    private final Set<String> pausedTypes = ConcurrentHashMap.newKeySet();
-    // Read for every task, so plain answers are kept beside the collections.
+    // Read for every task, so a plain answer is kept beside the map.
     private volatile boolean anyCancelled;
-    private volatile boolean anyTypePaused;
-    private volatile boolean queuePaused;
+    private volatile Pauses pauses = Pauses.NONE;
 
     public void apply(Control order) {
         if (order instanceof Control.Cancel cancel) {
@@ -23,23 +22,16 @@ public final class Orders {
             cancelled.compute(cancel.id(), (id, earlier) -> stands ? at : null);
             anyCancelled = !cancelled.isEmpty();
         } else if (order instanceof Control.Pause pause) {
-            if (pause.type() == null) {
-                queuePaused = pause.paused();
-            } else if (pause.paused()) {
-                pausedTypes.add(pause.type());
-            } else {
-                pausedTypes.remove(pause.type());
-            }
-            anyTypePaused = !pausedTypes.isEmpty();
+            pauses = pauses.with(pause.type(), pause.paused());
         }
     }
 
     public boolean isQueuePaused() {
-        return queuePaused;
+        return pauses.queue();
     }
 
     public int pausedTypes() {
-        return pausedTypes.size();
+        return pauses.types().size();
     }
 
     public Set<String> cancelledIds() {
@@ -47,7 +39,7 @@ public final class Orders {
     }
 
     boolean isPaused(@Nullable String type) {
-        return anyTypePaused && type != null && pausedTypes.contains(type);
+        return pauses.names(type);
     }
 
     boolean cancels(Delivery task) {
