@@ -24,6 +24,10 @@ final class Entry {
         static Script succeedsAfter(int millis) {
             return new Script(millis, 0, Ending.SUCCEEDS, false);
         }
+
+        boolean succeedsAtOnce() {
+            return failures == 0 && ending == Ending.SUCCEEDS;
+        }
     }
 
     /** The record in a worker's memory. */

@@ -133,6 +133,7 @@ final class Node {
 
     private void tick() {
         long now = now();
+        core.quick(!world.probing && world.chance(world.scenario.quickShare()));
         ticksAt = Math.min(core.tick(now), now + (core.isEmpty() ? 100 : 20));
         world.require(ticksAt > now, "a tick leaves no retry overdue");
         if (core.hasWork(now)) {

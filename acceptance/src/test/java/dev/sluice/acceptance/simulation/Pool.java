@@ -34,7 +34,7 @@ final class Pool {
 
     void fill() {
         while (core.take(node.now()) instanceof Loaded job) {
-            start(job);
+            start(sprint(job));
         }
         world.require(!core.hasWork(node.now()), "hasWork does not keep a thread spinning");
         node.tickBy(core.nextBatchDue(node.now()));
@@ -59,6 +59,25 @@ final class Pool {
         return running.stream().flatMap(List::stream).anyMatch(attempt -> attempt.shard == shard);
     }
 
+    /** Runs some of the lane's tasks in no time and behind the core's back, if it may. Returns the one to run next. */
+    private Loaded sprint(Loaded first) {
+        if (core.sprintsUntil(first) <= node.now()) {
+            return first;
+        }
+        Loaded job = first;
+        while (job.follower() instanceof Loaded next && job.entry.script.succeedsAtOnce() && world.chance(0.8)) {
+            Attempt attempt = new Attempt(job, starts.holdingOf(job));
+            starts.check(List.of(attempt));
+            started(attempt);
+            ended(attempt, Outcome.SUCCEEDED);
+            world.reached.add(
+                    next.entry.key == job.entry.key ? Rare.SPRINTED_THROUGH_A_KEY : Rare.SPRINTED_ACROSS_KEYS);
+            job = next;
+        }
+        core.sprinted(first, job);
+        return job;
+    }
+
     private void start(Loaded first) {
         List<Attempt> batch = new ArrayList<>();
         for (Job job = first; job != null; job = job.nextInBatch()) {
@@ -73,9 +92,8 @@ final class Pool {
         running.add(batch);
         int millis = 0;
         for (Attempt attempt : batch) {
-            Entry entry = attempt.job.entry;
-            world.record(at -> new Event.Started(at, node.name, entry.number, attempt.number));
-            millis = Math.max(millis, entry.script.millis());
+            started(attempt);
+            millis = Math.max(millis, attempt.job.entry.script.millis());
         }
         node.after(millis, () -> end(batch));
     }
@@ -169,6 +187,10 @@ final class Pool {
         long due = node.now() + wait;
         core.retry(attempt.job, due, spendsAttempt, node.now());
         node.tickBy(due);
+    }
+
+    private void started(Attempt attempt) {
+        world.record(at -> new Event.Started(at, node.name, attempt.job.entry.number, attempt.number));
     }
 
     private void ended(Attempt attempt, Outcome outcome) {

@@ -10,6 +10,7 @@ import java.util.random.RandomGenerator;
  * @param trouble the chance that a commit or a forward goes wrong during the storm
  * @param flips whether workers disagree on the ordering of {@link Entry.Ordering#FLEXIBLE}
  * @param compacts whether records vanish from the log before they have run
+ * @param quickShare the chance that a tick allows express lanes and sprints, however long tasks really take
  */
 record Scenario(
         int workers,
@@ -32,6 +33,7 @@ record Scenario(
         boolean flips,
         boolean clockJumps,
         boolean compacts,
+        double quickShare,
         Flow flow) {
 
     static final int LARGEST_TASK = 400;
@@ -63,6 +65,7 @@ record Scenario(
                 !loneKiller && random.nextInt(4) == 0,
                 random.nextInt(4) == 0,
                 random.nextInt(6) == 0,
+                oneOf(random, 0, 0, 70, 100) / 100.0,
                 random.nextInt(3) == 0 ? Flow.NONE : Flow.draw(random, queues));
     }
 

@@ -42,6 +42,8 @@ final class Simulation {
         }
         world.reach(Rare.REPEAT_EXCUSED, report.allowedRepeats() > 0);
         world.reach(Rare.OVERLAP_EXCUSED, report.allowedOverlaps() > 0);
+        world.probing = true;
+        world.nodes.forEach(node -> node.core.quick(false));
         world.nodes.forEach(this::requireNothingLeft);
         if (world.scenario.flow().isUsed()) {
             world.nodes.forEach(node -> node.members.forEach(this::requireEmptyGates));

@@ -36,6 +36,9 @@ final class World {
     /** Tasks and faults that are on the timeline and still to come. */
     int pending;
 
+    /** Set for the last checks, whose tasks are too slow for an express lane. */
+    boolean probing;
+
     int tasksMade;
     int nodesMade;
 

@@ -93,9 +93,20 @@ public class Job {
         return nextInBatch;
     }
 
+    /** The job that a sprint may go on to; see {@link Scheduler#sprintsUntil}. */
+    public final @Nullable Job follower() {
+        Job follower = next;
+        return follower != null && follower.isPlain() ? follower : null;
+    }
+
     /** The gate that it must pass to start, asked each time that it is next in line. */
     protected @Nullable Gate gate() {
         return null;
+    }
+
+    /** Whether it has no gate, and will need nothing more once it has run. A runner may ask without the lock. */
+    protected boolean isPlain() {
+        return gate() == null;
     }
 
     /** What {@link QueueState#wakeEarly} knows it by. */

@@ -11,7 +11,7 @@ final class LaneTable {
 
     @Nullable
     Lane get(long id) {
-        Lane lane = buckets[bucketOf(id)];
+        Lane lane = size == 0 ? null : buckets[bucketOf(id)];
         while (lane != null && lane.id != id) {
             lane = lane.nextInBucket;
         }

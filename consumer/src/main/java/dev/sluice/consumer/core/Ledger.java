@@ -22,7 +22,7 @@ final class Ledger {
         Page ready = new Page(partition.cursor(Log.READY));
         List<Held> held = new ArrayList<>();
         int retrying = 0;
-        for (Lane lane : partition.lanes.all()) {
+        for (Lane lane : partition.allLanes()) {
             if (isPlain(lane)) {
                 for (Job job = lane.head; job != null; job = job.next) {
                     (job.log == Log.QUEUE ? queue : ready).add(job.offset);
@@ -43,18 +43,18 @@ final class Ledger {
                 partition.unfinished(),
                 clean ? 0 : partition.running,
                 retrying,
-                partition.ready.oldest(),
+                partition.oldestReady(),
                 new Load(partition.queue.concurrency, partition.parking.lanes, clean ? null : partition.pausedFor));
         return new Checkpoint(summary, queue.ranges(), ready.ranges(), held);
     }
 
     /** Restores held lanes as parked ones, so that their keys stay blocked and nothing is read until it is due. */
-    static void read(Partition partition, Checkpoint checkpoint, long wallOffset) {
+    static void read(Partition partition, Checkpoint checkpoint, long now, long wallOffset) {
         Summary summary = checkpoint.summary();
         int ordering = partition.queue.ordering;
         boolean reordered = summary.ordering() != ordering && summary.ordering() != mixed(ordering);
         for (Held held : checkpoint.held()) {
-            Lane lane = partition.laneFor(held.lane());
+            Lane lane = partition.laneFor(held.lane(), now);
             lane.failures = held.failures();
             lane.idHash = held.idHash();
             lane.due = held.dueMillis() == 0 ? 0 : held.dueMillis() - wallOffset;

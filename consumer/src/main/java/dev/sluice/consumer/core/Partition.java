@@ -17,6 +17,7 @@ public final class Partition {
     final int number;
     final LaneTable lanes = new LaneTable();
     final ReadyLanes ready = new ReadyLanes();
+    final Express express = new Express(this);
     final Buffer buffer = new Buffer();
     final Parking parking = new Parking(this);
     final Probation probation;
@@ -192,7 +193,28 @@ public final class Partition {
         return log == Log.QUEUE ? queueCursor : readyCursor;
     }
 
-    Lane laneFor(long id) {
+    /** Whether it is open, and its last owner is not known to have died. */
+    boolean isCarefree() {
+        return !closed && probation.crashes == 0;
+    }
+
+    List<Lane> allLanes() {
+        List<Lane> all = lanes.all();
+        Lane shared = express.lane();
+        if (shared != null) {
+            all.add(shared);
+        }
+        return all;
+    }
+
+    /** The timestamp of the next new task to start, or 0. */
+    long oldestReady() {
+        Lane shared = express.lane();
+        return shared == null ? ready.oldest() : Math.max(0, shared.first().timestamp);
+    }
+
+    Lane laneFor(long id, long now) {
+        express.disband(now);
         Lane lane = lanes.get(id);
         if (lane == null) {
             lane = new Lane(id, this);
@@ -202,7 +224,13 @@ public final class Partition {
     }
 
     private void admit(Job job, long now) {
-        Lane lane = laneFor(job.laneId());
+        Lane lane = lanes.get(job.laneId());
+        if (lane == null) {
+            lane = express.laneFor(job);
+        }
+        if (lane == null) {
+            lane = laneFor(job.laneId(), now);
+        }
         if (lane.parked != null) {
             parking.park(lane, Parked.spanOf(job));
             return;
@@ -224,6 +252,7 @@ public final class Partition {
 
     private void count(Job job, int sign) {
         cursor(job.log).jobs += sign;
+        queue.expressJobs += express.is(job.lane()) ? sign : 0;
         buffer.add(sign, (long) sign * job.bytes);
         queue.buffer.add(sign, (long) sign * job.bytes);
     }
@@ -235,6 +264,19 @@ public final class Partition {
         version++;
         place(lane, now);
         queue.roomFreedIn(this);
+    }
+
+    /** The tasks ahead of this one in its lane are finished. Returns how many those are. */
+    int finishUpTo(Job job) {
+        Lane lane = job.lane();
+        int before = lane.size;
+        while (lane.head != job) {
+            release(lane.removeFirst());
+        }
+        finished += before - lane.size;
+        version++;
+        queue.roomFreedIn(this);
+        return before - lane.size;
     }
 
     void refilled(Lane lane, long now) {
@@ -258,7 +300,7 @@ public final class Partition {
             queue.offer(this);
         } else {
             lane.state = Lane.State.EMPTY;
-            if (lane.parked == null) {
+            if (lane.parked == null && !express.is(lane)) {
                 lanes.remove(lane);
                 Gate.leave(lane, now);
             }
@@ -287,6 +329,7 @@ public final class Partition {
     }
 
     void tick(long now) {
+        express.tick(now);
         PauseReason reason = pauseReason(now);
         if (reason != pausedFor) {
             pausedFor = reason;
@@ -301,7 +344,8 @@ public final class Partition {
 
     /** Clogged: it may not read, has nothing to start, and would need over half a second to empty. */
     private void parkIfClogged(long now) {
-        boolean starved = !closed && ready.isEmpty() && !queue.hasRoomFor(this) && queue.mayPark();
+        boolean starved =
+                !closed && ready.isEmpty() && express.size() == 0 && !queue.hasRoomFor(this) && queue.mayPark();
         if (!starved || now - checkedAt >= CLOG_MILLIS) {
             if (starved && (finished - finishedAtCheck) * 10 < buffer.jobs) {
                 parking.shed();

@@ -50,10 +50,10 @@ public final class QueueState {
 
     private final int plenty;
 
-    /** How many tasks a partition starts before the next has its turn. */
-    int turnLength = 1;
+    /** Whether new tasks may take their partition's {@link Express} lane. */
+    boolean quick;
 
-    private int takenInTurn;
+    int expressJobs;
 
     int readyLanes;
     int parkedSpans;
@@ -126,13 +126,13 @@ public final class QueueState {
 
     /** Whether the pool has work for a while, so that a reader can afford to wait. */
     public boolean hasPlenty() {
-        return readyLanes >= plenty;
+        return readyLanes + expressJobs >= plenty;
     }
 
     /** How long the oldest task that needs only a slot has been in the queue. */
     public long longestWait(long wallNow) {
         return partitions.values().stream()
-                .mapToLong(partition -> partition.ready.oldest())
+                .mapToLong(Partition::oldestReady)
                 .filter(timestamp -> timestamp > 0)
                 .map(timestamp -> wallNow - timestamp)
                 .reduce(0, Math::max);
@@ -171,7 +171,8 @@ public final class QueueState {
 
     boolean hasRoomFor(Partition partition) {
         return !isParkingFull()
-                && (!hasPlenty() || partition.ready.size() * partitions.size() < plenty / 2)
+                && (!hasPlenty()
+                        || (partition.ready.size() + partition.express.size()) * partitions.size() < plenty / 2)
                 && (buffer.isBelow(limits, 3, 1)
                         || (buffer.isBelow(limits, 6, 1) && partition.buffer.isBelow(limits, 3, partitions.size())));
     }
@@ -195,7 +196,7 @@ public final class QueueState {
     void roomFreedIn(Partition partition) {
         // A margin below the limit, so that a reader wakes for a batch and not for each task.
         if (anyRefused
-                && readyLanes < plenty * 3 / 4
+                && readyLanes + expressJobs < plenty * 3 / 4
                 && (buffer.isBelow(limits, 2, 1) || (partition.refused && hasRoomFor(partition)))) {
             anyRefused = false;
             signals.roomFreed();
@@ -210,7 +211,7 @@ public final class QueueState {
         if (isParkingFull()) {
             return PauseReason.TOO_MANY_PARKED_KEYS;
         }
-        return round.isEmpty()
+        return round.isEmpty() && expressJobs == 0
                 ? PauseReason.KEYS_BLOCKED
                 : throttled ? PauseReason.RATE_LIMITED : PauseReason.POOL_FULL;
     }
@@ -250,6 +251,15 @@ public final class QueueState {
         return next;
     }
 
+    /** Until when a sprint may start tasks. A throttle must be asked for each. */
+    long sprintsUntil() {
+        return quick && throttle == null ? leasedUntil : Long.MIN_VALUE;
+    }
+
+    void sprinted(int tasks) {
+        turn += stride * tasks;
+    }
+
     void spend() {
         turn += stride;
         if (throttle != null) {
@@ -268,12 +278,9 @@ public final class QueueState {
         Partition partition = round.getFirst();
         Lane lane = partition.ready.remove();
         readyLanes--;
-        if (++takenInTurn >= turnLength || partition.ready.isEmpty()) {
-            takenInTurn = 0;
-            round.removeFirst();
-            partition.inRound = false;
-            offer(partition);
-        }
+        round.removeFirst();
+        partition.inRound = false;
+        offer(partition);
         return lane;
     }
 

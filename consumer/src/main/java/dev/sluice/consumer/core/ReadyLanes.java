@@ -22,6 +22,12 @@ final class ReadyLanes {
         return lane != null ? lane : inTurn.removeFirst();
     }
 
+    void remove(Lane lane) {
+        if (!overtaking.remove(lane)) {
+            inTurn.remove(lane);
+        }
+    }
+
     boolean isEmpty() {
         return inTurn.isEmpty() && overtaking.isEmpty();
     }

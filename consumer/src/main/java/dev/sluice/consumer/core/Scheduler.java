@@ -32,10 +32,10 @@ public final class Scheduler {
         if (queue.partitions.putIfAbsent(number, partition) != null) {
             throw new IllegalStateException("partition " + number + " is already assigned");
         }
-        Ledger.read(partition, from, wallOffset);
+        Ledger.read(partition, from, now, wallOffset);
         for (Job orphan : slots.running()) {
             if (orphan.partition().queue == queue && orphan.partition().number == number) {
-                partition.laneFor(orphan.lane().id).state = Lane.State.BLOCKED;
+                partition.laneFor(orphan.lane().id, now).state = Lane.State.BLOCKED;
             }
         }
         for (Lane lane : partition.lanes.all()) {
@@ -54,6 +54,7 @@ public final class Scheduler {
 
     /** Starts nothing more from the partition. What is running goes on, and still counts for its checkpoint. */
     public void close(Partition partition, long now) {
+        partition.express.disband(now);
         partition.queue.close(partition, now);
         quarantine.close(partition);
     }
@@ -61,6 +62,7 @@ public final class Scheduler {
     /** Forgets the partition. Its running jobs keep their slots until they end, and change nothing then. */
     public void drop(Partition partition, long now) {
         if (!partition.dropped) {
+            partition.express.disband(now);
             partition.queue.drop(partition);
             close(partition, now);
         }
@@ -107,6 +109,29 @@ public final class Scheduler {
         return due;
     }
 
+    /**
+     * Until when the runner of a job that was just taken may go on to its {@link Job#follower}, and so on, each time
+     * that one is finished. It must stop, and call {@link #sprinted}, before the core is changed other than by taking
+     * or finishing another job.
+     */
+    public long sprintsUntil(Job job) {
+        Lane lane = job.lane();
+        boolean fresh = lane.failures == 0 && lane.strikes == 0 && !lane.noted;
+        return fresh && lane.size > 1 && lane.gate == null && lane.partition.isCarefree()
+                ? lane.partition.queue.sprintsUntil()
+                : Long.MIN_VALUE;
+    }
+
+    /** The jobs from {@code first} up to {@code running} are finished, and that one holds the slot. Returns how many. */
+    public int sprinted(Job first, Job running) {
+        slots.vacate(first);
+        slots.occupy(running, true);
+        int finished = first.partition().finishUpTo(running);
+        started += finished;
+        first.partition().queue.sprinted(finished);
+        return finished;
+    }
+
     /** The task needs nothing more. */
     public void finish(Job job, long now) {
         if (end(job, now)) {
@@ -116,7 +141,7 @@ public final class Scheduler {
 
     /** The task runs again at {@code due}, and its key waits. */
     public void retry(Job job, long due, boolean spendsAttempt, long now) {
-        if (end(job, now)) {
+        if (endUnfinished(job, now)) {
             Lane lane = job.lane();
             lane.failures += spendsAttempt ? 1 : 0;
             lane.due = due;
@@ -128,13 +153,14 @@ public final class Scheduler {
 
     /** The attempt was called off, and counts for nothing. */
     public void putBack(Job job, long now) {
-        if (end(job, now)) {
+        if (endUnfinished(job, now)) {
             job.partition().place(job.lane(), now);
         }
     }
 
     /** The attempt met trouble that another task may have caused, so it runs again alone, at no cost. */
     public void suspect(Job job, long now) {
+        job.partition().express.disband(now);
         job.lane().strikes = Math.max(1, job.lane().strikes);
         putBack(job, now);
     }
@@ -144,7 +170,7 @@ public final class Scheduler {
      * {@link #forwarded}. Returns false if its partition is gone, when it must not be sent.
      */
     public boolean forward(Job job, long now) {
-        boolean current = end(job, now);
+        boolean current = endUnfinished(job, now);
         if (current) {
             job.lane().state = Lane.State.FORWARDING;
             job.partition().forwarding++;
@@ -171,9 +197,9 @@ public final class Scheduler {
         return next;
     }
 
-    /** Lets each partition start this many tasks in a row. Neighbours in a log are neighbours in memory. */
-    public void turnLength(int tasks) {
-        queues.all.forEach(queue -> queue.turnLength = tasks);
+    /** Allows express lanes and sprints. While they are allowed, tick at least every 5 ms. */
+    public void quick(boolean quick) {
+        queues.all.forEach(queue -> queue.quick = quick);
     }
 
     /** Whether no task is in memory. */
@@ -206,6 +232,11 @@ public final class Scheduler {
     /** The queue's next lane, or null if its gate or the quarantine keeps it. */
     private @Nullable Lane admit(QueueState queue, long now) {
         Lane lane = queue.nextReady();
+        if (lane.partition.express.is(lane) && !lane.first().isPlain()) {
+            lane.state = Lane.State.EMPTY;
+            lane.partition.express.disband(now);
+            return null;
+        }
         if (!Gate.admits(lane, now)) {
             return null;
         }
@@ -232,6 +263,13 @@ public final class Scheduler {
         job.watched = lane.partition.probation.started(now);
         slots.occupy(job, leads);
         return job;
+    }
+
+    private boolean endUnfinished(Job job, long now) {
+        if (job.partition().express.is(job.lane())) {
+            job.partition().express.disband(now);
+        }
+        return end(job, now);
     }
 
     /** Frees the job's slot, and tells whether its partition is still this worker's. */

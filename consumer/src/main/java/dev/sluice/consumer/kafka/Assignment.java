@@ -89,7 +89,7 @@ final class Assignment implements AutoCloseable {
         shared.engine()
                 .run(core -> gone.forEach(
                         partition -> core.drop(partition, shared.clock().millis())));
-        shared.engine().cancel(gone::contains, reason);
+        shared.engine().canceller().cancel(gone::contains, reason);
         held.keySet().removeAll(numbers);
         holdings = List.copyOf(held.values());
     }

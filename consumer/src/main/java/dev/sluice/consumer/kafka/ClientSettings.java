@@ -16,7 +16,7 @@ public final class ClientSettings {
 
     private static final int KAFKA_MAX_POLL_MILLIS = 300_000;
     private static final int LARGEST_RECORD = 256 << 20;
-    private static final int MAX_POLL_RECORDS = 1_000;
+    private static final int MAX_POLL_RECORDS = 2_000;
 
     private ClientSettings() {}
 

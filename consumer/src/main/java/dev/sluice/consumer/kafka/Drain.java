@@ -31,7 +31,7 @@ final class Drain {
         long now = shared.clock().millis();
         if (now >= cancelAt && !cancelled) {
             cancelled = true;
-            shared.engine().cancel(partitions::contains, reason);
+            shared.engine().canceller().cancel(partitions::contains, reason);
         }
         return now >= cancelAt + GRACE_MILLIS
                 || shared.engine().call(core -> partitions.stream().allMatch(p -> p.isDropped() || !p.isBusy()));

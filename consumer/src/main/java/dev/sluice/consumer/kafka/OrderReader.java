@@ -137,7 +137,7 @@ final class OrderReader extends Reader {
     private void applyCancellations(Collection<String> ids) {
         if (!ids.isEmpty()) {
             Set<Integer> hashes = ids.stream().map(Delivery::hashId).collect(Collectors.toSet());
-            shared.engine().cancelAsOrdered();
+            shared.engine().canceller().cancelAsOrdered();
             shared.engine()
                     .run(core ->
                             queue.wakeEarly(hashes::contains, shared.clock().millis()));

@@ -263,7 +263,9 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         assignment.close();
         if (!drained) {
             // Leaving the group hands the keys to another worker, so what runs here must stop first.
-            shared.engine().cancelAndAwait(partition -> partition.queue().equals(queue), Drain.GRACE_MILLIS);
+            shared.engine()
+                    .canceller()
+                    .cancelAndAwait(partition -> partition.queue().equals(queue), Drain.GRACE_MILLIS);
         }
         consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
     }

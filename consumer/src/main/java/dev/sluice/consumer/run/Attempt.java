@@ -41,8 +41,12 @@ final class Attempt implements TaskContext {
     Attempt nextInBatch;
 
     @Nullable
+    Sprint sprint;
+
+    @Nullable
     Throwable thrown;
 
+    long endedAt;
     Outcome outcome = Outcome.FINISHED;
 
     /** The outcome as metrics name it, unless it is a success. */
@@ -98,7 +102,7 @@ final class Attempt implements TaskContext {
             throw Unrunnable.expired(deadline);
         }
         if (tracker != null) {
-            tracker.running();
+            tracker.started();
         }
         return true;
     }
@@ -168,6 +172,11 @@ final class Attempt implements TaskContext {
         if (thread != null) {
             thread.interrupt();
         }
+    }
+
+    /** Whether settling it is all that is left to do. */
+    boolean isSimplyFinished() {
+        return outcome == Outcome.FINISHED && nextInBatch == null && sprint == null;
     }
 
     long timesOutAt() {

@@ -2,7 +2,6 @@ package dev.sluice.consumer.run;
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which threads run handlers. Runners are summoned one at a time and only while a job is waiting, and each
@@ -11,9 +10,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A virtual thread keeps its carrier until it blocks or ends. So that quick tasks cannot shut out those waking from
  * I/O, a few runners end at every tick. So that long computations cannot shut out all other tasks, platform threads
  * stand in while no virtual thread gets to start.
- *
- * <p>While tasks take only microseconds, one runner works solo: a second would only fight it for the lock. Another is
- * summoned as soon as that one is seen to be held up.
  */
 final class Crew implements AutoCloseable {
     enum Kind {
@@ -22,7 +18,6 @@ final class Crew implements AutoCloseable {
         PLATFORM
     }
 
-    private static final long SOLO_PATIENCE_NANOS = 500_000;
     private static final long OVERDUE_MILLIS = 250;
 
     private final ExecutorService platformThreads = Threads.asNeeded("sluice-task");
@@ -35,26 +30,14 @@ final class Crew implements AutoCloseable {
     private Kind expected = Kind.NOBODY;
     private long summonedAt;
     private int toRetire;
-    private boolean solo;
-    /** Whether the last runner to ask got a job, which it started at {@link #latestStart}. */
-    private boolean soloRunning;
-
-    private long latestStart;
 
     Crew(Runner runner) {
         virtualRunner = () -> runner.run(Kind.VIRTUAL);
         platformRunner = () -> runner.run(Kind.PLATFORM);
     }
 
-    boolean wantsNobody(long nanos) {
-        return expected != Kind.NOBODY || (solo && soloRunning && nanos - latestStart < SOLO_PATIENCE_NANOS);
-    }
-
-    void took(@Nullable Attempt attempt) {
-        soloRunning = attempt != null;
-        if (attempt != null) {
-            latestStart = attempt.startedAt;
-        }
+    boolean expectsSomeone() {
+        return expected != Kind.NOBODY;
     }
 
     /** The caller passes the answer to {@link #send} once it has let go of the lock. */
@@ -77,15 +60,11 @@ final class Crew implements AutoCloseable {
     }
 
     /** Whether a runner should take another job. */
-    boolean mayWork(Kind runner, boolean arriving, @Nullable Attempt last) {
+    boolean mayWork(Kind runner, boolean arriving) {
         if (arriving) {
             expected = expected == runner ? Kind.NOBODY : expected;
             preferred = runner == Kind.VIRTUAL ? runner : preferred;
             return true;
-        }
-        // Another runner has started a job since this one did.
-        if (solo && soloRunning && last != null && last.startedAt != latestStart) {
-            return false;
         }
         if (toRetire > 0 && runner == Kind.VIRTUAL) {
             toRetire--;
@@ -94,9 +73,8 @@ final class Crew implements AutoCloseable {
         return runner == Kind.VIRTUAL || preferred == Kind.PLATFORM;
     }
 
-    void tick(long now, boolean flatOut) {
-        solo = flatOut;
-        toRetire = solo && carriers > 1 ? 0 : carriers;
+    void tick(long now) {
+        toRetire = carriers;
         if (expected != Kind.NOBODY && now - summonedAt > OVERDUE_MILLIS) {
             // The late virtual runner ends this when it arrives.
             preferred = expected == Kind.VIRTUAL ? Kind.PLATFORM : preferred;

@@ -64,6 +64,11 @@ public final class Delivery extends Job {
     }
 
     @Override
+    protected boolean isPlain() {
+        return !tracked && !route.gates().appliesTo(this);
+    }
+
+    @Override
     protected int idHash() {
         return hashId(id());
     }
@@ -95,6 +100,10 @@ public final class Delivery extends Job {
         return envelope.redrives() > 0 || envelope.published().equals(Instant.EPOCH)
                 ? null
                 : envelope.published().plus(ofType);
+    }
+
+    int redrives() {
+        return log() == Log.QUEUE ? 0 : TaskHeaders.count(record.headers(), TaskHeaders.REDRIVES);
     }
 
     /** Attempts used before the record was written. */

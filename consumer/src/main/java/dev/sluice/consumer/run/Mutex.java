@@ -5,17 +5,18 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** A lock that is held for well under a microsecond by most, and shared by virtual and platform threads. */
 final class Mutex {
-    private static final int SPINS = 100;
+    private static final int SPINS = 50;
 
     private final ReentrantLock lock = new ReentrantLock();
 
-    /** For the threads that run handlers. Returns whether it had to queue. */
-    boolean lock() {
-        if (lock.tryLock() || spin()) {
-            return false;
-        }
+    /** Waits for about as long as a runner holds it. */
+    boolean tryLock() {
+        return lock.tryLock() || spin();
+    }
+
+    /** For the threads that run handlers. */
+    void lock() {
         lock.lock();
-        return true;
     }
 
     void unlock() {

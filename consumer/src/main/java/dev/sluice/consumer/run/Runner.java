@@ -33,11 +33,32 @@ final class Runner {
     }
 
     private @Nullable Attempt runThenSwap(Attempt first, Crew.Kind kind) {
+        Attempt last = first.sprint == null ? runOne(first) : sprint(first.sprint);
+        return engine.swap(last, kind, false, last == null ? clock.nanos() : last.endedAt);
+    }
+
+    /** Returns its last attempt, as {@link #runOne} does. */
+    private @Nullable Attempt sprint(Sprint sprint) {
+        Attempt attempt = sprint.first;
+        while (runOne(attempt) != null) {
+            Attempt next = sprint.after(attempt);
+            if (next == null) {
+                return attempt;
+            }
+            attempt = next;
+        }
+        return null;
+    }
+
+    /** Returns the attempt, or null if its work goes on elsewhere. */
+    private @Nullable Attempt runOne(Attempt first) {
         Observer observer = first.delivery.route.observer();
         long ended = observer == null ? runAndJudge(first) : observer.around(first, this::runAndJudge);
-        return ended == DETACHED
-                ? engine.swap(null, kind, false, clock.nanos())
-                : engine.swap(first, kind, false, ended);
+        if (ended == DETACHED) {
+            return null;
+        }
+        first.endedAt = ended;
+        return first;
     }
 
     /** Returns when the attempt or batch ended, or {@link #DETACHED}. */
@@ -100,7 +121,8 @@ final class Runner {
     /** Runs in a future's callback, which would swallow a failure. */
     private void complete(Attempt attempt) {
         try {
-            attempt.outcome = judge.judge(attempt, clock.nanos());
+            attempt.endedAt = clock.nanos();
+            attempt.outcome = judge.judge(attempt, attempt.endedAt);
             Observer observer = attempt.delivery.route.observer();
             if (observer != null) {
                 observer.stop(attempt);

@@ -1,7 +1,5 @@
 package dev.sluice.consumer.run;
 
-import dev.sluice.consumer.CancelReason;
-
 /** Gives the core its ticks, and cancels attempts that run past their timeout. */
 final class Ticker extends Service {
 
@@ -26,7 +24,7 @@ final class Ticker extends Service {
     protected void step() {
         wakesAt = Long.MAX_VALUE;
         long next = engine.tick();
-        engine.overdue().forEach(attempt -> engine.cancel(attempt, CancelReason.TIMEOUT));
+        engine.canceller().cancelOverdue();
         wakesAt = next;
         rest(next - clock.millis());
     }

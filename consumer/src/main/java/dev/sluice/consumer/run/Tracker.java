@@ -12,13 +12,16 @@ import org.jspecify.annotations.Nullable;
  * others are sent and forgotten. The monitor keeps a late progress report from following the attempt's end.
  */
 final class Tracker {
+    /** An attempt that ends sooner is reported once, not twice. */
+    private static final Duration RUNNING_AFTER = Duration.ofMillis(20);
+
     private static final Duration PROGRESS_EVERY = Duration.ofMillis(200);
 
     private final Delivery task;
     private final int attempt;
     private @Nullable Double progress;
     private @Nullable String note;
-    private boolean progressScheduled;
+    private boolean reportScheduled;
     private boolean ended;
 
     Tracker(Delivery task, int attempt) {
@@ -26,8 +29,19 @@ final class Tracker {
         this.attempt = attempt;
     }
 
-    synchronized void running() {
-        progressScheduled = false;
+    synchronized void started() {
+        reportAfter(RUNNING_AFTER);
+    }
+
+    private void reportAfter(Duration wait) {
+        if (!reportScheduled) {
+            reportScheduled = true;
+            task.route.clock().after(wait, this::running);
+        }
+    }
+
+    private synchronized void running() {
+        reportScheduled = false;
         if (!ended) {
             var unused = send(TaskState.RUNNING, note, null, null);
         }
@@ -36,10 +50,7 @@ final class Tracker {
     synchronized void progress(double fraction, @Nullable String message) {
         progress = fraction;
         note = message;
-        if (!progressScheduled) {
-            progressScheduled = true;
-            task.route.clock().after(PROGRESS_EVERY, this::running);
-        }
+        reportAfter(PROGRESS_EVERY);
     }
 
     /** The task will run again. */
@@ -73,7 +84,7 @@ final class Tracker {
                 task.id(),
                 state,
                 task.sent(),
-                task.envelope().redrives(),
+                task.redrives(),
                 attempt,
                 task.route.clock().instant(),
                 progress,

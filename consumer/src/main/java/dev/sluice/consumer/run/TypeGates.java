@@ -51,13 +51,18 @@ public final class TypeGates {
                 .count();
     }
 
+    /** Needs no lock. */
+    boolean appliesTo(Delivery task) {
+        return alwaysGated || orders.isPaused(task.type);
+    }
+
     /** Also gives the task its breaker. */
     @Nullable
     Gate gateOf(Delivery task) {
-        boolean paused = orders.isPaused(task.type);
-        if (!alwaysGated && !paused) {
+        if (!appliesTo(task)) {
             return null;
         }
+        boolean paused = orders.isPaused(task.type);
         String type = Objects.requireNonNullElse(task.type, OTHERS);
         String name = paused || entries.size() < MAX_TYPES || entries.containsKey(type) ? type : OTHERS;
         Entry entry = entries.get(name);

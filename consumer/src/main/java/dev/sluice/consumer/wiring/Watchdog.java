@@ -141,7 +141,7 @@ final class Watchdog extends Service {
     }
 
     private void checkHandlers() {
-        List<StuckTask> tasks = shared.engine().stuckFor(STUCK_MILLIS);
+        List<StuckTask> tasks = shared.engine().canceller().stuckFor(STUCK_MILLIS);
         if (tasks.isEmpty()) {
             hopeless = false;
             stuck.clear();
