@@ -7,7 +7,6 @@ import dev.sluice.common.wire.FailedAttempt;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.observe.TaskLog;
-import dev.sluice.consumer.observe.TaskMeters;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -26,21 +25,25 @@ class Judge {
         this.clock = clock;
     }
 
+    /** Records the wait and the run of an attempt or batch that has ended, as far as it was sampled. */
+    void time(Attempt first) {
+        for (Attempt attempt = first; attempt != null; attempt = attempt.nextInBatch) {
+            if (attempt.timed) {
+                long timestamp = attempt.delivery.record.timestamp();
+                boolean waited = attempt.isFirstHere() && timestamp > 0;
+                long waitMillis = waited ? Math.max(0, clock.wallMillis(first.startedAt) - timestamp) : -1;
+                attempt.delivery.route.meters().timed(waitMillis, first.endedAt - first.startedAt);
+            }
+        }
+    }
+
     Outcome judge(Attempt attempt, long now) {
         Delivery task = attempt.delivery;
-        TaskMeters meters = task.route.meters();
-        if (attempt.timed) {
-            long timestamp = task.record.timestamp();
-            boolean waited = attempt.isFirstHere() && timestamp > 0;
-            meters.timed(
-                    waited ? Math.max(0, clock.wallMillis(attempt.startedAt) - timestamp) : -1,
-                    now - attempt.startedAt);
-        }
         // A handler that returns once cancelled may have given up half way, so that is not a success.
         if (attempt.thrown != null || attempt.cancellation().isPresent()) {
             return unsuccessful(attempt, now);
         }
-        meters.succeeded();
+        task.route.meters().succeeded();
         if (task.breaker != null) {
             task.breaker.succeeded();
         }

@@ -25,16 +25,15 @@ final class Runner {
         try {
             Attempt attempt = engine.swap(null, kind, true, clock.nanos());
             while (attempt != null) {
-                attempt = runThenSwap(attempt, kind);
+                Attempt last = attempt.sprint == null ? runOne(attempt) : sprint(attempt.sprint);
+                if (last != null) {
+                    judge.time(attempt);
+                }
+                attempt = engine.swap(last, kind, false, last == null ? clock.nanos() : last.endedAt);
             }
         } catch (Throwable e) {
             supervisor.abort(e);
         }
-    }
-
-    private @Nullable Attempt runThenSwap(Attempt first, Crew.Kind kind) {
-        Attempt last = first.sprint == null ? runOne(first) : sprint(first.sprint);
-        return engine.swap(last, kind, false, last == null ? clock.nanos() : last.endedAt);
     }
 
     /** Returns its last attempt, as {@link #runOne} does. */
@@ -123,6 +122,7 @@ final class Runner {
         try {
             attempt.endedAt = clock.nanos();
             attempt.outcome = judge.judge(attempt, attempt.endedAt);
+            judge.time(attempt);
             Observer observer = attempt.delivery.route.observer();
             if (observer != null) {
                 observer.stop(attempt);
