@@ -14,7 +14,6 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -22,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hands records to a producer that has {@code max.block.ms=0}, and never waits. Such a producer refuses a record while
- * it does not know the topic: at first, and whenever it has lost every broker. Those records are held in order, and a
- * thread sends them once it can. Thread-safe.
+ * it has no room or does not know the topic: at first, and whenever it has lost every broker. Those records are held
+ * in order, and a thread sends them once it can. Thread-safe.
  */
 final class Dispatcher {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(1);
@@ -73,12 +72,12 @@ final class Dispatcher {
         producer.flush();
     }
 
-    /** Returns why not, if the producer does not know the topic. The callback then hears nothing. */
+    /** Returns why not, if the producer refuses the record for now. The callback then hears nothing. */
     private @Nullable Exception offer(ProducerRecord<byte[], byte[]> record, Callback callback) {
         Offer offer = new Offer(callback);
         try {
             var unused = producer.send(record, offer);
-        } catch (KafkaException | IllegalStateException e) {
+        } catch (RuntimeException e) {
             // Kafka may or may not call back for what it throws.
             offer.onCompletion(null, e);
         }

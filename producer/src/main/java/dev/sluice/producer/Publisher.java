@@ -34,12 +34,12 @@ public final class Publisher implements AutoCloseable {
             "linger.ms", 0,
             "batch.size", 128 << 10,
             "send.buffer.bytes", 1 << 20,
+            // Each partition's open batch takes its full size, so with many partitions this is the tighter bound.
+            "buffer.memory", 64 << 20,
             "max.request.size", 64 << 20);
-    /** The outbox is the bound, so Kafka's client must never block, nor forget a topic because it was idle. */
-    private static final Map<String, Object> FIXED = Map.of(
-            "max.block.ms", 0,
-            "buffer.memory", Long.MAX_VALUE / 2,
-            "metadata.max.idle.ms", Long.MAX_VALUE / 2);
+    /** The dispatcher does the waiting, so Kafka's client must never block, nor forget a topic because it was idle. */
+    private static final Map<String, Object> FIXED =
+            Map.of("max.block.ms", 0, "metadata.max.idle.ms", Long.MAX_VALUE / 2);
 
     private static final int KAFKA_DELIVERY_MILLIS = 120_000;
 

@@ -12,6 +12,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.AfterEach;
@@ -91,6 +92,25 @@ class PublisherTest {
         assertThat(cluster.read("numbers"))
                 .map(record -> Integer.parseInt(new String(record.value(), UTF_8)))
                 .isEqualTo(IntStream.range(0, 5_000).boxed().toList());
+    }
+
+    @Test
+    void morePartitionsThanTheClientHasBatchesForLoseNeitherTasksNorOrder() {
+        var numbers = TaskType.json("crowded", null, Integer.class);
+        List<CompletableFuture<Receipt>> futures;
+        try (var crowded = Publisher.connect(kafka.with("buffer.memory", 512 << 10))) {
+            futures = IntStream.range(0, 300)
+                    .mapToObj(n -> crowded.publish(numbers.task(n).key("k" + n % 50)))
+                    .toList();
+        }
+
+        assertThat(futures).allMatch(future -> future.isDone() && !future.isCompletedExceptionally());
+        var byKey = cluster.read("crowded").stream()
+                .map(record -> Integer.parseInt(new String(record.value(), UTF_8)))
+                .collect(Collectors.groupingBy(n -> n % 50));
+        assertThat(byKey.values())
+                .hasSize(50)
+                .allSatisfy(ofKey -> assertThat(ofKey).hasSize(6).isSorted());
     }
 
     @Test

@@ -39,8 +39,8 @@ public final class ClientSettings {
     static Member queueReader(Clients clients, Fleet fleet, Limits limits, PollBudget budget) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.putAll(fetching(limits));
-        // A resumed partition waits out the fetch that is in flight for the idle ones.
-        defaults.put("fetch.max.wait.ms", 100);
+        // A resumed partition waits out the fetch that is in flight for the idle ones, which the buffer must cover.
+        defaults.put("fetch.max.wait.ms", 250);
         return member(clients, fleet.group(), fleet.queue(), "none", defaults, budget);
     }
 
@@ -70,7 +70,7 @@ public final class ClientSettings {
     static Member delayReader(Clients clients, Fleet fleet, Fleet own, PollBudget budget) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.put("max.partition.fetch.bytes", 256 << 10);
-        defaults.put("max.poll.records", MAX_POLL_RECORDS);
+        defaults.put("max.poll.records", 1_000);
         return member(clients, fleet.delayGroup(), own.delayTopic(), "earliest", defaults, budget);
     }
 

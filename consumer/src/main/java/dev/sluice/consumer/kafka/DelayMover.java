@@ -33,7 +33,7 @@ final class DelayMover extends Reader implements ConsumerRebalanceListener {
     /** Long enough for a rebalance that waits out a killed member. */
     static final Duration LAST_COMMIT = Duration.ofSeconds(15);
 
-    private static final long IDLE_MILLIS = 250;
+    private static final long IDLE_MILLIS = 500;
     private static final long BUSY_MILLIS = 20;
     private static final long POLL_BYTES = 4 << 20;
     private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(2);

@@ -35,6 +35,8 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private static final long SESSION_SLACK_MILLIS = 5_000;
 
     private static final long LONGEST_POLL_MILLIS = 100;
+    private static final long IDLE_POLL_MILLIS = 250;
+    private static final long IDLE_AFTER_MILLIS = 2_000;
     private static final long SHORT_WAIT_MILLIS = 5;
     private static final long WITH_PLENTY_MILLIS = 50;
 
@@ -171,9 +173,12 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         if (assignment.isRestoring() || lastDrain != null) {
             return SHORT_WAIT_MILLIS;
         }
-        // The longer a partition has been full, the slower its tasks are, and the less a late resume matters.
         long sinceRead = shared.clock().millis() - readAt;
-        return refused.isEmpty() ? LONGEST_POLL_MILLIS : Math.max(1, Math.min(LONGEST_POLL_MILLIS / 2, sinceRead / 4));
+        if (refused.isEmpty()) {
+            return sinceRead > IDLE_AFTER_MILLIS && !assigned.isEmpty() ? IDLE_POLL_MILLIS : LONGEST_POLL_MILLIS;
+        }
+        // The longer a partition has been full, the slower its tasks are, and the less a late resume matters.
+        return Math.max(1, Math.min(LONGEST_POLL_MILLIS / 2, sinceRead / 4));
     }
 
     /** It goes on polling meanwhile: a rebalance may have to end before a commit is accepted. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The scheduler and the one lock around it. Whoever changes the core also starts a runner if that made work ready. */
 public final class Engine implements AutoCloseable {
 
-    private static final long IDLE_TICK_MILLIS = 100;
+    private static final long IDLE_TICK_MILLIS = 250;
     private static final long TICK_MILLIS = 20;
     /** Bounds how long a slow task can hold up an express lane. */
     private static final long QUICK_TICK_MILLIS = 5;
@@ -29,6 +29,7 @@ public final class Engine implements AutoCloseable {
     private final Attempts attempts;
     private boolean halted;
     private boolean manual;
+    private long startedAtTick;
 
     public Engine(int concurrency, Clock clock, Supervisor supervisor) {
         this.scheduler = new Scheduler(concurrency);
@@ -139,7 +140,9 @@ public final class Engine implements AutoCloseable {
             }
             crew.tick(now);
             core.quick(pace.isQuick());
-            long every = pace.isQuick() ? QUICK_TICK_MILLIS : core.isEmpty() ? IDLE_TICK_MILLIS : TICK_MILLIS;
+            boolean idle = core.isEmpty() && core.started() == startedAtTick;
+            startedAtTick = core.started();
+            long every = pace.isQuick() ? QUICK_TICK_MILLIS : idle ? IDLE_TICK_MILLIS : TICK_MILLIS;
             return Math.min(core.tick(now), now + every);
         });
     }
@@ -186,7 +189,7 @@ public final class Engine implements AutoCloseable {
             lock.unlock();
         }
         crew.send(summoned);
-        ticker.wakeBy(batchDue);
+        ticker.wakeBy(arriving ? Math.min(batchDue, now + 2 * TICK_MILLIS) : batchDue);
         for (Attempt attempt = last; attempt != null; attempt = attempt.nextInBatch) {
             followUp(attempt, now);
         }
