@@ -246,7 +246,9 @@ public interface Worker extends AutoCloseable {
                         "cannot make a " + handlers.getName() + ": " + KafkaErrors.describe(e), e);
             } catch (ReflectiveOperationException e) {
                 throw new IllegalArgumentException(
-                        handlers.getName() + " must be a public class with a public constructor that takes nothing", e);
+                        handlers.getName()
+                                + " must be a public class with a public constructor that takes nothing, in an exported package",
+                        e);
             }
         }
 
