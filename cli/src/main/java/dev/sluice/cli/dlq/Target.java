@@ -5,6 +5,7 @@ import dev.sluice.admin.DeadLetterFilter;
 import dev.sluice.admin.DeadLetters;
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.cli.shell.FleetOptions;
 import dev.sluice.cli.shell.KafkaOptions;
 import dev.sluice.cli.shell.Times;
 import dev.sluice.common.DeadReason;
@@ -113,6 +114,7 @@ final class Target {
         Fleet fleet = fleet();
         DeadLetterFilter filter = filter();
         try (SluiceAdmin admin = SluiceAdmin.connect(kafka.connection())) {
+            FleetOptions.checkMeant(admin, queue, group);
             work.accept(admin.deadLetters(fleet), filter);
         }
     }

@@ -53,6 +53,7 @@ public abstract sealed class PauseCommand implements Runnable {
     public void run() {
         Fleet fleet = where.fleet();
         try (SluiceAdmin admin = where.connect()) {
+            where.checkMeant(admin);
             terminal.note(describe(fleet, pause ? admin.pause(fleet, type) : admin.resume(fleet, type)));
         }
     }

@@ -2,6 +2,8 @@ package dev.sluice.cli.shell;
 
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.common.Fleet;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,6 +22,25 @@ public final class FleetOptions {
 
     public Fleet fleet() {
         return Fleet.of(queue, group);
+    }
+
+    /** See {@link #checkMeant(SluiceAdmin, String, String)}. */
+    public void checkMeant(SluiceAdmin admin) {
+        checkMeant(admin, queue, group);
+    }
+
+    /** Refuses to assume the default fleet of a queue that has only others, where a command would seem to work. */
+    public static void checkMeant(SluiceAdmin admin, String queue, @Nullable String group) {
+        if (group != null) {
+            return;
+        }
+        List<Fleet> fleets = admin.fleets().stream()
+                .filter(fleet -> fleet.queue().equals(queue))
+                .toList();
+        if (!fleets.isEmpty() && fleets.stream().noneMatch(Fleet::isDefault)) {
+            throw new IllegalArgumentException("queue " + queue + " has no default fleet; pass "
+                    + fleets.stream().map(fleet -> "--group " + fleet.group()).collect(Collectors.joining(" or ")));
+        }
     }
 
     public SluiceAdmin connect() {

@@ -83,6 +83,7 @@ public final class TaskCommand {
     void cancel(@Mixin Target task) {
         Fleet fleet = task.where.fleet();
         try (SluiceAdmin admin = task.where.connect()) {
+            task.where.checkMeant(admin);
             Cancellation outcome = admin.cancel(fleet, task.id);
             TaskStatus status = outcome.status();
             if (task.json) {

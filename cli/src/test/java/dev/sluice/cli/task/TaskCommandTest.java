@@ -35,6 +35,21 @@ class TaskCommandTest {
     }
 
     @Test
+    void aQueueWithNoDefaultFleetNeedsItsGroupNamed() {
+        String taken = queue + "-taken";
+        cli.run("create", taken, "--group=billing");
+
+        for (String command : List.of("pause %s", "task cancel %s x", "dlq list %s")) {
+            Cli.Result bare = cli.run(command.formatted(taken).split(" "));
+            assertThat(bare.status()).isEqualTo(2);
+            assertThat(bare.err()).contains("has no default fleet; pass --group billing");
+        }
+        assertThat(cli.run("pause", taken, "--group=billing").status()).isZero();
+        cli.run("create", taken);
+        assertThat(cli.run("pause", taken).status()).isZero();
+    }
+
+    @Test
     void aCommandsOutputIsItsTasksResult() {
         String scripts = "echo '" + DIGITS + "'\necho a; echo b\ntrue\nyes | head -c 600000\necho no >&2; exit 65\n";
         List<String> ids = cli.pipe(scripts, "publish", queue, "--lines", "--track")
