@@ -21,11 +21,10 @@ import dev.sluice.bench.trial.Figure;
 import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
@@ -82,7 +81,6 @@ public final class Sweep implements Callable<Boolean> {
                 new TreeSet<>(all.stream().flatMap(Sweep::namesOf).toList()));
         List<Pair> wide = new ArrayList<>();
         List<Pair> grown = new ArrayList<>();
-        Map<String, Row> references = new HashMap<>();
         try (Arena arena = new Arena(rules)) {
             for (Case subject : all) {
                 if (names.isEmpty() || namesOf(subject).anyMatch(names::contains)) {
@@ -90,7 +88,7 @@ public final class Sweep implements Callable<Boolean> {
                     if (subject.weighed()) {
                         grown.add(grow(arena, sized));
                     } else {
-                        wide.add(compare(arena, sized, references));
+                        wide.add(compare(arena, sized));
                     }
                 }
             }
@@ -103,12 +101,11 @@ public final class Sweep implements Callable<Boolean> {
         return Stream.concat(wide.stream(), grown.stream()).noneMatch(Pair::failed);
     }
 
-    /** Cases with one input are neighbours, so that it is written once. */
     private static List<Case> cases() {
         List<Case> cases = new ArrayList<>();
-        Stream.of(Variant.values())
-                .sorted(Comparator.comparing(Variant::withoutFeatures))
-                .forEach(variant -> cases.add(sized(NO_OP, variant, 600_000)));
+        for (Variant variant : Variant.values()) {
+            cases.add(sized(NO_OP, variant, 600_000));
+        }
         for (Variant variant : List.of(ASYNC, RETRIED, MANY_PARTITIONS, NO_KEYS)) {
             cases.add(Case.of(IO_1000, variant, 200_000, WARM));
         }
@@ -137,18 +134,13 @@ public final class Sweep implements Callable<Boolean> {
                         subject.variant().toString());
     }
 
-    private Pair compare(Arena arena, Case subject, Map<String, Row> references) throws Exception {
-        String input = subject.workload() + "/" + subject.input();
+    private static Pair compare(Arena arena, Case subject) throws Exception {
         Contender reference = subject.workload().waits() ? Contender.BOUND : Contender.BARE;
-        Row known = references.get(input);
-        List<Row> rows =
-                arena.run(subject, known == null ? List.of(Contender.SLUICE, reference) : List.of(Contender.SLUICE));
-        Row against = known == null ? rows.get(1) : known;
-        references.put(input, against);
-        return new Pair(rows.get(0), against);
+        List<Row> rows = arena.run(subject, List.of(Contender.SLUICE, reference));
+        return new Pair(rows.get(0), rows.get(1));
     }
 
-    private Pair grow(Arena arena, Case small) throws Exception {
+    private static Pair grow(Arena arena, Case small) throws Exception {
         Row before = arena.run(small, List.of(Contender.SLUICE)).get(0);
         Case large = small.scaled(TIMES).named(small.name() + "-x" + TIMES);
         return new Pair(arena.run(large, List.of(Contender.SLUICE)).get(0), before);
@@ -185,7 +177,7 @@ public final class Sweep implements Callable<Boolean> {
             List<String> row =
                     new ArrayList<>(List.of("`" + subject.name() + "`", Markdown.number(subject.tasks(), 0)));
             row.add(pair.failed() ? "FAILED" : Markdown.number(pair.ratio(), 2));
-            row.addAll(pair.failed() ? List.of() : details.apply(pair));
+            row.addAll(pair.failed() ? Collections.nCopies(heading.size() - row.size(), "") : details.apply(pair));
             rows.add(row);
         }
         if (!rows.isEmpty()) {

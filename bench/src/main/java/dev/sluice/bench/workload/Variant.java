@@ -2,11 +2,18 @@ package dev.sluice.bench.workload;
 
 import java.util.Locale;
 
-/** One way in which a workload's input or handler departs from the usual. */
+/**
+ * One way in which a workload's input or handler departs from the usual. A sweep goes in this order: the slow ones
+ * first, which gives the compiler time, and those with one input together, so that it is written once.
+ */
 public enum Variant {
-    PLAIN,
-    ONE_PARTITION,
+    DELAYED,
+    TRACKED,
+    MANY_QUEUES,
     MANY_PARTITIONS,
+    ONE_PARTITION,
+    /** With the headers that Sluice's publisher adds. */
+    HEADERS,
     /** 100 bytes. */
     SMALL,
     /** 500 KB. */
@@ -15,15 +22,11 @@ public enum Variant {
     NO_KEYS,
     ZSTD,
     LZ4,
-    /** With the headers that Sluice's publisher adds. */
-    HEADERS,
-    DELAYED,
-    TRACKED,
-    MANY_QUEUES,
-    /** Every task fails once. */
-    RETRIED,
+    PLAIN,
     BATCHED,
-    ASYNC;
+    ASYNC,
+    /** Every task fails once. */
+    RETRIED;
 
     public int partitions() {
         return switch (this) {
