@@ -8,8 +8,8 @@ import java.util.Locale;
 /** An SVG with a panel of bars for each workload. It has no background, and its colours suit light and dark ones. */
 final class Bars {
     private static final int COLUMNS = 2;
-    private static final int PANEL_WIDTH = 450;
-    private static final int NAME_WIDTH = 165;
+    private static final int PANEL_WIDTH = 480;
+    private static final int NAME_WIDTH = 182;
     private static final int BAR_WIDTH = 175;
     private static final int LINE = 20;
     private static final String STYLE = """

@@ -39,6 +39,8 @@ final class Backlog implements Signals {
         QueueState queue = core.addQueue(new Limits(65_536, 128 << 20, 200_000), 0, this);
         queue.lease(Long.MAX_VALUE);
         partition = core.assign(queue, 0, Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)), 0, 0);
+        // No task starts before a first commit has claimed the partition.
+        core.committed(partition, partition.version());
         for (int poll = 0; poll < POLLS_IN_MEMORY; poll++) {
             read();
         }
