@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -68,6 +69,31 @@ class LogFaultsTest {
 
             assertThat(seen).containsExactly("1/1", "2/1");
             assertThat(queue.counter("sluice.tasks.missed")).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aFleetWhoseGroupKafkaHasForgottenResumesFromItsBookmark(KafkaConnection kafka) {
+        try (var queue = new TestQueue(kafka, 1)) {
+            queue.sendNumbered(5, i -> "k" + i);
+            var gate = new CountDownLatch(1);
+            Worker first =
+                    queue.start(queue.worker().drainTimeout(Duration.ZERO).handle(queue.text, (value, task) -> {
+                        if (value.equals("2")) {
+                            gate.await();
+                        }
+                    }));
+            soon().until(() -> queue.counter("sluice.tasks", "outcome", "succeeded") == 4);
+            first.close();
+            get(queue.admin.deleteConsumerGroups(List.of(queue.fleet.group())).all());
+            soon().until(() -> queue.committed(0) == null);
+            queue.send("k2", "new");
+            record(queue);
+            queue.awaitEmpty();
+
+            assertThat(seen).containsExactly("2", "new");
+            assertThat(queue.read(queue.fleet.stateTopic()))
+                    .anyMatch(record -> Arrays.equals(record.key(), bytes("bookmark/0")));
         }
     }
 

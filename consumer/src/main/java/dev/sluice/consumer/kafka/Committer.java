@@ -221,7 +221,9 @@ final class Committer {
                         TopicWatch.locate(fleet, Log.QUEUE, number),
                                 new OffsetAndMetadata(summary.queue().base(), note),
                         TopicWatch.locate(fleet, Log.READY, number),
-                                new OffsetAndMetadata(summary.ready().base())));
+                                new OffsetAndMetadata(summary.ready().base())),
+                note,
+                summary.queue().high() == 0);
     }
 
     private boolean sendAndWait(List<Draft> drafts, Duration timeout) {

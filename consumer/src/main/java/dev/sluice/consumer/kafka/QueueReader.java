@@ -48,6 +48,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private final Consumer<byte[], byte[]> consumer;
     private final Assignment assignment;
     private final Committer committer;
+    private final Bookmarks bookmarks;
     private final Feed feed;
     private final Runnable onHoldingsChange;
 
@@ -83,6 +84,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         this.consumer = member.consumer();
         this.assignment = assignment;
         this.committer = new Committer(shared, fleet, queue, consumer, state);
+        this.bookmarks = new Bookmarks(shared.clock(), state);
         this.feed = new Feed(shared, fleet, Log.QUEUE, router, consumer, budget);
         this.onHoldingsChange = onHoldingsChange;
     }
@@ -132,6 +134,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         }
         follow();
         committer.commitIfDue(followed, false);
+        bookmarks.keepIfDue(followed);
 
         Set<TopicPartition> refused = feed.refused(assigned);
         if (!paused.containsAll(refused)) {
@@ -204,6 +207,9 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
             return false;
         }
         drained = true;
+        if (released) {
+            bookmarks.keepAndWait(assignment.holdings());
+        }
         letGo(numbersOf(assigned), released, CancelReason.SHUTDOWN);
         LOG.info("stopped serving queue {}", fleet.queue());
         return true;

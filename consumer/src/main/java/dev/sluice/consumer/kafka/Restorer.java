@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -49,6 +50,7 @@ final class Restorer implements AutoCloseable {
     private final Map<TopicPartition, Long> starts;
     private final Map<TopicPartition, ListOffsetsResultInfo> ends;
     private @Nullable Consumer<byte[], byte[]> reader;
+    private @Nullable Map<String, byte[]> bookmarks;
 
     Restorer(Shared shared, Fleet fleet, TopicWatch.Identity topics, Collection<Integer> partitions) {
         this.shared = shared;
@@ -72,10 +74,10 @@ final class Restorer implements AutoCloseable {
         return ("checkpoint/" + partition).getBytes(UTF_8);
     }
 
-    /** From what the group has committed. */
+    /** From what the group has committed, or else from the fleet's bookmark. */
     Checkpoint restore(int partition) {
-        Optional<CommitNote> note = Optional.ofNullable(commits.get(TopicWatch.locate(fleet, Log.QUEUE, partition)))
-                .flatMap(CheckpointCodec::noteOf);
+        OffsetAndMetadata commit = commits.get(TopicWatch.locate(fleet, Log.QUEUE, partition));
+        Optional<CommitNote> note = commit == null ? bookmark(partition) : CheckpointCodec.noteOf(commit);
         if (note.isEmpty()) {
             return verify(
                     partition,
@@ -139,14 +141,57 @@ final class Restorer implements AutoCloseable {
         return marks.high() > end.offset() ? OptionalLong.of(start) : OptionalLong.empty();
     }
 
+    private Optional<CommitNote> bookmark(int partition) {
+        if (bookmarks == null) {
+            Map<String, byte[]> found = new HashMap<>();
+            readState(0, record -> {
+                String key = record.key() == null ? "" : new String(record.key(), UTF_8);
+                if (key.startsWith(Bookmarks.PREFIX)) {
+                    found.put(key, record.value());
+                }
+                return true;
+            });
+            bookmarks = found;
+        }
+        Optional<CommitNote> note = decode(bookmarks.get(Bookmarks.PREFIX + partition));
+        if (note.isPresent()) {
+            LOG.info(
+                    "group {} has no offset for {}-{}; resuming from its bookmark in topic {}",
+                    fleet.group(),
+                    fleet.queue(),
+                    partition,
+                    fleet.stateTopic());
+        }
+        return note;
+    }
+
     /** Compaction may have replaced the record with a later checkpoint, which is as true. */
     private Optional<Checkpoint> load(int partition, CommitNote.Pointer pointer) {
+        List<byte[]> found = new ArrayList<>();
+        readState(pointer.stateOffset(), record -> {
+            if (Arrays.equals(record.key(), stateKey(partition)) && record.value() != null) {
+                found.add(record.value());
+            }
+            return found.isEmpty();
+        });
+        return found.stream()
+                .findFirst()
+                .flatMap(Restorer::decode)
+                .filter(CommitNote.Inline.class::isInstance)
+                .map(note -> ((CommitNote.Inline) note).checkpoint());
+    }
+
+    /** Reads the state topic's checkpoints from an offset to their end, or until the visitor returns false. */
+    private void readState(long from, Predicate<ConsumerRecord<byte[], byte[]>> visitor) {
         if (shared.topics().describe(fleet.stateTopic()).isEmpty()) {
-            return Optional.empty();
+            return;
         }
         TopicPartition state = new TopicPartition(fleet.stateTopic(), 0);
         long end = requireNonNull(shared.topics().endOffsets(List.of(state)).get(state));
-        Consumer<byte[], byte[]> consumer = readerAt(state, new OffsetAndMetadata(pointer.stateOffset()));
+        if (from >= end) {
+            return;
+        }
+        Consumer<byte[], byte[]> consumer = readerAt(state, new OffsetAndMetadata(from));
         long deadline = shared.clock().millis() + TIMEOUT.toMillis();
         try {
             while (consumer.position(state, TIMEOUT) < end) {
@@ -154,17 +199,19 @@ final class Restorer implements AutoCloseable {
                     throw new SluiceException("cannot read topic " + fleet.stateTopic() + ": timed out");
                 }
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
-                    if (Arrays.equals(record.key(), stateKey(partition)) && record.value() != null) {
-                        return CheckpointCodec.decode(new String(record.value(), UTF_8))
-                                .filter(CommitNote.Inline.class::isInstance)
-                                .map(note -> ((CommitNote.Inline) note).checkpoint());
+                    deadline = shared.clock().millis() + TIMEOUT.toMillis();
+                    if (!visitor.test(record)) {
+                        return;
                     }
                 }
             }
         } catch (OffsetOutOfRangeException e) {
-            LOG.debug("topic {} no longer has offset {}", fleet.stateTopic(), pointer.stateOffset());
+            LOG.debug("topic {} no longer has offset {}", fleet.stateTopic(), from);
         }
-        return Optional.empty();
+    }
+
+    private static Optional<CommitNote> decode(byte @Nullable [] note) {
+        return note == null ? Optional.empty() : CheckpointCodec.decode(new String(note, UTF_8));
     }
 
     private Checkpoint withoutDetail(int partition, CommitNote.Pointer pointer) {
