@@ -13,13 +13,22 @@ final class Express {
     /** Keys' lanes are odd, and unordered tasks' are not negative. */
     private static final long ID = -2;
 
-    /** How long one task may keep the other keys waiting, from the first tick that sees it running. */
-    private static final long PATIENCE_MILLIS = 4;
+    /** A lane that is running at two ticks this far apart must have finished so many tasks a millisecond between. */
+    private static final long WINDOW_MILLIS = 4;
+
+    private static final int LEAST_PER_MILLI = 20;
+    private static final long LONGEST_BAN_MILLIS = 5_000;
+    private static final long NOT_RUNNING = -1;
 
     private final Partition partition;
     private @Nullable Lane lane;
-    private @Nullable Job seenRunning;
-    private long seenAt;
+    private long runningSince = NOT_RUNNING;
+    private long finishedSince;
+
+    /** A worker's tasks can be quick on the whole, and this partition's not. Each slow window doubles the ban. */
+    private long banMillis;
+
+    private long bannedUntil;
 
     Express(Partition partition) {
         this.partition = partition;
@@ -27,8 +36,8 @@ final class Express {
 
     /** The lane for a job whose key has none, or null if it needs its own. */
     @Nullable
-    Lane laneFor(Job job) {
-        if (!partition.queue.quick || job.log != Log.QUEUE || !partition.isCarefree() || !job.isPlain()) {
+    Lane laneFor(Job job, long now) {
+        if (!partition.queue.quick || now < bannedUntil || job.log != Log.QUEUE || !partition.isCarefree() || !job.isPlain()) {
             return null;
         }
         if (lane == null) {
@@ -51,15 +60,36 @@ final class Express {
         return lane == null ? 0 : lane.size;
     }
 
-    void tick(long now) {
-        Job running = lane != null && lane.state == Lane.State.RUNNING ? lane.head : null;
-        if (running != seenRunning) {
-            seenRunning = running;
-            seenAt = now;
+    /** A job has joined the partition's buffer, or with a negative sign left it. */
+    void count(Job job, int sign) {
+        if (is(job.lane())) {
+            partition.queue.expressJobs += sign;
+            finishedSince += sign < 0 ? 1 : 0;
         }
-        if (!partition.queue.quick || (running != null && now - seenAt >= PATIENCE_MILLIS)) {
+    }
+
+    void tick(long now) {
+        if (!partition.queue.quick) {
             disband(now);
         }
+        if (lane == null || lane.state != Lane.State.RUNNING) {
+            runningSince = NOT_RUNNING;
+        } else if (runningSince == NOT_RUNNING) {
+            watchFrom(now);
+        } else if (now - runningSince >= WINDOW_MILLIS) {
+            boolean slow = finishedSince < (now - runningSince) * LEAST_PER_MILLI;
+            banMillis = slow ? Math.min(2 * banMillis + 1, LONGEST_BAN_MILLIS) : 0;
+            watchFrom(now);
+            if (slow) {
+                bannedUntil = now + banMillis;
+                disband(now);
+            }
+        }
+    }
+
+    private void watchFrom(long now) {
+        runningSince = now;
+        finishedSince = 0;
     }
 
     void disband(long now) {
@@ -68,6 +98,7 @@ final class Express {
             return;
         }
         lane = null;
+        runningSince = NOT_RUNNING;
         partition.queue.expressJobs -= old.size;
         if (old.state == Lane.State.READY) {
             partition.ready.remove(old);

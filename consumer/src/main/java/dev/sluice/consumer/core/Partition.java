@@ -226,7 +226,7 @@ public final class Partition {
     private void admit(Job job, long now) {
         Lane lane = lanes.get(job.laneId());
         if (lane == null) {
-            lane = express.laneFor(job);
+            lane = express.laneFor(job, now);
         }
         if (lane == null) {
             lane = laneFor(job.laneId(), now);
@@ -252,7 +252,7 @@ public final class Partition {
 
     private void count(Job job, int sign) {
         cursor(job.log).jobs += sign;
-        queue.expressJobs += express.is(job.lane()) ? sign : 0;
+        express.count(job, sign);
         buffer.add(sign, (long) sign * job.bytes);
         queue.buffer.add(sign, (long) sign * job.bytes);
     }

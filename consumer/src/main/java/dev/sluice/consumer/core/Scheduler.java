@@ -232,12 +232,14 @@ public final class Scheduler {
     /** The queue's next lane, or null if its gate or the quarantine keeps it. */
     private @Nullable Lane admit(QueueState queue, long now) {
         Lane lane = queue.nextReady();
-        if (lane.partition.express.is(lane) && !lane.first().isPlain()) {
-            lane.state = Lane.State.EMPTY;
-            lane.partition.express.disband(now);
-            return null;
-        }
-        if (!Gate.admits(lane, now)) {
+        if (lane.partition.express.is(lane)) {
+            // Asked once: a pause can change the answer at any moment, and an express lane must never wait at a gate.
+            if (!lane.first().isPlain()) {
+                lane.state = Lane.State.EMPTY;
+                lane.partition.express.disband(now);
+                return null;
+            }
+        } else if (!Gate.admits(lane, now)) {
             return null;
         }
         queues.charge(queue);

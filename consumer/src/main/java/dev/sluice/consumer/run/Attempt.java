@@ -85,6 +85,18 @@ final class Attempt implements TaskContext {
         this.tracker = delivery.tracked ? new Tracker(delivery, attempt()) : null;
     }
 
+    /** Of a plain task in a sprint. Made with no lock, so it reads nothing of the delivery. */
+    Attempt(Delivery delivery, long startedAt, Sprint sprint) {
+        this.delivery = delivery;
+        this.startedAt = startedAt;
+        this.sprint = sprint;
+        this.timed = false;
+        this.failures = 0;
+        this.alone = false;
+        this.condemned = false;
+        this.tracker = null;
+    }
+
     /** Returns false if the task is cancelled, and throws if it must not reach its handler for another reason. */
     boolean begin() {
         if (delivery.route.orders().cancels(delivery)) {

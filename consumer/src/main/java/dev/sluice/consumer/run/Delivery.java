@@ -29,7 +29,7 @@ public final class Delivery extends Job {
     /** Failures since it was read. Owned by whichever thread ends the current attempt. */
     List<FailedAttempt> history = List.of();
 
-    // Set under the engine's lock before an attempt starts.
+    // Set under the engine's lock before an attempt starts, or when its sprint stops.
     @Nullable
     Attempt attempt;
 

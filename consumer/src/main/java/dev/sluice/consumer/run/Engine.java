@@ -88,7 +88,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Reads the core under the lock, also once halted. It can be a tick behind the sprints. */
+    /** Looks at the core under the lock, also once halted. It starts nothing, and can be a tick behind the sprints. */
     public <T> T inspect(Function<Scheduler, T> reading) {
         lock.barge();
         try {

@@ -29,7 +29,9 @@ final class Runner {
                 if (last != null) {
                     judge.time(attempt);
                 }
-                attempt = engine.swap(last, kind, false, last == null ? clock.nanos() : last.endedAt);
+                // Judging a failure writes to the log, which can block.
+                
+                attempt = engine.swap(last, kind, false, last != null && last.outcome == Outcome.FINISHED ? last.endedAt : clock.nanos());
             }
         } catch (Throwable e) {
             supervisor.abort(e);
@@ -56,7 +58,7 @@ final class Runner {
         if (ended == DETACHED) {
             return null;
         }
-        first.endedAt = ended;
+        first.endedAt = observer == null ? ended : clock.nanos();
         return first;
     }
 

@@ -39,8 +39,7 @@ final class Sprint {
         if (follower == null || last.outcome != Outcome.FINISHED || nanos >= untilNanos || --left == 0) {
             return null;
         }
-        Attempt next = new Attempt((Delivery) follower, nanos, false);
-        next.sprint = this;
+        Attempt next = new Attempt((Delivery) follower, nanos, this);
         return running.compareAndSet(last, next) ? next : null;
     }
 
