@@ -1,6 +1,7 @@
 package dev.sluice.admin;
 
 import dev.sluice.admin.deadletter.DeadLetterStore;
+import dev.sluice.common.check.Checks;
 import java.util.function.Consumer;
 
 /**
@@ -45,8 +46,6 @@ public final class DeadLetters {
     }
 
     private static void checkLimit(long limit) {
-        if (limit < 1) {
-            throw new IllegalArgumentException("limit must be at least 1, but was " + limit);
-        }
+        Checks.between("limit", limit, 1, Long.MAX_VALUE);
     }
 }

@@ -15,7 +15,7 @@ public record Fleet(String queue, String group) {
 
     public Fleet {
         checkQueueName(queue);
-        checkCharacters("group", group);
+        checkGroup(group);
         if (prefix(queue, group).length() > MAX_PREFIX) {
             throw new IllegalArgumentException("queue and group names together must be shorter than " + MAX_PREFIX
                     + " characters, but were " + (queue.length() + group.length()));
@@ -49,6 +49,12 @@ public record Fleet(String queue, String group) {
             }
         }
         return queue;
+    }
+
+    /** Returns the name, or throws {@link IllegalArgumentException} if no fleet's group can have it. */
+    public static String checkGroup(String group) {
+        checkCharacters("group", group);
+        return group;
     }
 
     public boolean isDefault() {

@@ -1,5 +1,6 @@
 package dev.sluice.consumer;
 
+import dev.sluice.common.check.Checks;
 import dev.sluice.consumer.kafka.Flow;
 
 /** How one queue shares its worker's pool, and how fast its fleet may go. */

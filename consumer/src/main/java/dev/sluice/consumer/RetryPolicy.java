@@ -1,5 +1,6 @@
 package dev.sluice.consumer;
 
+import dev.sluice.common.check.Checks;
 import io.github.resilience4j.core.IntervalFunction;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

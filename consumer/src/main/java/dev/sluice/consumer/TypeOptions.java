@@ -1,5 +1,6 @@
 package dev.sluice.consumer;
 
+import dev.sluice.common.check.Checks;
 import dev.sluice.consumer.run.Policy;
 import java.time.Duration;
 import java.util.Objects;

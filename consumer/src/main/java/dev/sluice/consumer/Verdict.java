@@ -1,5 +1,6 @@
 package dev.sluice.consumer;
 
+import dev.sluice.common.check.Checks;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskType;
+import dev.sluice.common.check.Checks;
 import dev.sluice.common.client.KafkaErrors;
 import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.run.Binding;
@@ -78,7 +79,7 @@ public interface Worker extends AutoCloseable {
 
         /** Joins this consumer group in place of {@code sluice.<queue>}: a second fleet, or a group taken over. */
         public Builder group(String group) {
-            this.group = new Fleet("q", group).group();
+            this.group = Fleet.checkGroup(group);
             return this;
         }
 

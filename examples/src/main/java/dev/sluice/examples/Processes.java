@@ -3,7 +3,7 @@ package dev.sluice.examples;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Worker;
-import dev.sluice.consumer.process.PoolHandler;
+import dev.sluice.consumer.ProcessHandler;
 
 /** Handlers in child processes. */
 final class Processes {
@@ -11,7 +11,7 @@ final class Processes {
 
     static void python(KafkaConnection kafka) throws InterruptedException {
         // @start region=pool
-        try (var pool = new PoolHandler("python3 word_count.py", 4);
+        try (var pool = ProcessHandler.pool("python3 word_count.py", 4);
                 var worker = Worker.builder(kafka)
                         .concurrency(4)
                         .handle(TaskType.bytes("texts", null), pool)

@@ -5,6 +5,7 @@ import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskStatus;
+import dev.sluice.common.check.Checks;
 import dev.sluice.common.client.Clients;
 import dev.sluice.common.topics.Topics;
 import dev.sluice.common.tracking.TaskWatcher;
@@ -189,7 +190,7 @@ public final class Publisher implements AutoCloseable {
 
     private <T, R> CompletableFuture<R> putAndWatch(Task<T> task, Type result) {
         EncodedTask encoded = admit(task.track());
-        Fleet fleet = group == null ? Fleet.of(encoded.queue()) : new Fleet(encoded.queue(), group);
+        Fleet fleet = Fleet.of(encoded.queue(), group);
         CompletableFuture<TaskStatus> end = watcher.watch(fleet, Objects.requireNonNull(encoded.queued()));
         try {
             return new Call<R>(result).await(outbox.put(encoded), end);
@@ -227,19 +228,19 @@ public final class Publisher implements AutoCloseable {
 
         /** Room for tasks that Kafka has not acknowledged yet; 32 MiB by default. A larger task goes alone. */
         public Builder bufferBytes(int bytes) {
-            bufferBytes = positive("bufferBytes", bytes);
+            bufferBytes = Checks.atLeastOne("bufferBytes", bytes);
             return this;
         }
 
         /** The largest task with its key and headers, before compression. By default, what its topic allows. */
         public Builder maxTaskBytes(int bytes) {
-            maxTaskBytes = positive("maxTaskBytes", bytes);
+            maxTaskBytes = Checks.atLeastOne("maxTaskBytes", bytes);
             return this;
         }
 
         /** The fleet whose results {@link Publisher#call} waits for, where that is not the queue's default one. */
         public Builder group(String group) {
-            this.group = new Fleet("q", group).group();
+            this.group = Fleet.checkGroup(group);
             return this;
         }
 
@@ -257,13 +258,6 @@ public final class Publisher implements AutoCloseable {
         /** Throws a {@link SluiceException} within seconds if Kafka is out of reach. */
         public Publisher connect() {
             return new Publisher(this);
-        }
-
-        private static int positive(String setting, int value) {
-            if (value < 1) {
-                throw new IllegalArgumentException(setting + " must be at least 1, but was " + value);
-            }
-            return value;
         }
     }
 }

@@ -68,7 +68,7 @@ final class Queues {
         return task.queued() != null && !withStatusTopic.contains(task.queue());
     }
 
-    /** A delayed task is held to the topic's limit in any case: refused when due, it would block those behind it. */
+    /** A delayed task is held to the topic's limit in any case: refused when due, it could never enter its queue. */
     private boolean exceeds(EncodedTask task, Limit ofTopic) {
         return task.bytes() > ofTopic.bytes() && (chosenLimit == null || task.due() != null);
     }

@@ -15,7 +15,7 @@ import dev.sluice.common.TaskType;
 import dev.sluice.common.wire.TaskHeaders;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.Worker;
-import dev.sluice.consumer.process.PoolHandler;
+import dev.sluice.consumer.ProcessHandler;
 import dev.sluice.producer.Publisher;
 import dev.sluice.testkit.KafkaExtension;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -52,8 +52,8 @@ class MixedRunTest {
         Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
         Set<ProcessHandle> childrenBefore =
                 ProcessHandle.current().descendants().collect(toSet());
-        try (var onePool = new PoolHandler(CHILD, POOL_SIZE);
-                var otherPool = new PoolHandler(CHILD, POOL_SIZE);
+        try (var onePool = ProcessHandler.pool(CHILD, POOL_SIZE);
+                var otherPool = ProcessHandler.pool(CHILD, POOL_SIZE);
                 var queue = new TestQueue(kafka, 4);
                 var publisher = Publisher.connect(kafka)) {
             var pools = List.of(onePool, otherPool).iterator();
@@ -108,7 +108,7 @@ class MixedRunTest {
         return type(queue, "quick").task("");
     }
 
-    private Worker.Builder worker(TestQueue queue, PoolHandler pool) {
+    private Worker.Builder worker(TestQueue queue, ProcessHandler pool) {
         var never = new CountDownLatch(1);
         Handler<byte[]> inChild = (payload, task) -> {
             pool.handle(payload, task);

@@ -9,9 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Worker;
-import dev.sluice.consumer.process.ExecHandler;
-import dev.sluice.consumer.process.PoolHandler;
-import dev.sluice.consumer.process.ProcessHandler;
+import dev.sluice.consumer.ProcessHandler;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +27,8 @@ public final class LifeCycle {
     public static void pool(Lab lab) throws Exception {
         Path script = Path.of(System.getProperty("bench.target")).resolveSibling("render.py");
         String command = "python3 '" + script.toString().replace("'", "'\\''") + "'";
-        double exec = render(lab, "exec", () -> new ExecHandler(command));
-        double pool = render(lab, "warm", () -> new PoolHandler(command + " --pool", CORES));
+        double exec = render(lab, "exec", () -> ProcessHandler.exec(command));
+        double pool = render(lab, "warm", () -> ProcessHandler.pool(command + " --pool", CORES));
         lab.report("300 documents with --exec", exec, "ms");
         lab.report("300 documents with --pool, its start included", pool, "ms");
         lab.report("--pool against --exec", exec / pool, "times");

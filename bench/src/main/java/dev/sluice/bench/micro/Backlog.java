@@ -18,7 +18,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** A scheduling core with one partition, and an endless log for it to read. */
-final class Backlog implements Signals {
+final class Backlog {
     static final int POLL = 1_000;
 
     private static final int POLLS_IN_MEMORY = 8;
@@ -36,7 +36,7 @@ final class Backlog implements Signals {
                 : IntStream.range(0, keyCount)
                         .mapToLong(key -> Job.hashKey(Integer.toString(key).getBytes(UTF_8)))
                         .toArray();
-        QueueState queue = core.addQueue(new Limits(65_536, 128 << 20, 200_000), 0, this);
+        QueueState queue = core.addQueue(new Limits(65_536, 128 << 20, 200_000), 0, Signals.UNHEARD);
         queue.lease(Long.MAX_VALUE);
         partition = core.assign(queue, 0, Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)), 0, 0);
         // No task starts before a first commit has claimed the partition.
@@ -62,16 +62,4 @@ final class Backlog implements Signals {
     Checkpoint checkpoint() {
         return partition.checkpoint(false, 0);
     }
-
-    @Override
-    public void roomFreed() {}
-
-    @Override
-    public void refillWanted() {}
-
-    @Override
-    public void commitWanted() {}
-
-    @Override
-    public void missed(Partition partition, Log log, long from, long to, long count) {}
 }

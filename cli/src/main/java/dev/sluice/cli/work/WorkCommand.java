@@ -7,9 +7,7 @@ import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Worker;
-import dev.sluice.consumer.process.ExecHandler;
-import dev.sluice.consumer.process.PoolHandler;
-import dev.sluice.consumer.process.ProcessHandler;
+import dev.sluice.consumer.ProcessHandler;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -132,9 +130,9 @@ public final class WorkCommand implements Callable<Integer> {
 
     private @Nullable ProcessHandler startProcesses() {
         if (pool != null) {
-            return new PoolHandler(pool, options.processes());
+            return ProcessHandler.pool(pool, options.processes());
         }
-        return exec == null ? null : new ExecHandler(exec);
+        return exec == null ? null : ProcessHandler.exec(exec);
     }
 
     private void run(Worker worker, @Nullable Endpoints http, EmptyWatch empty) throws InterruptedException {

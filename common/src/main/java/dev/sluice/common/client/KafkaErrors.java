@@ -26,7 +26,7 @@ public final class KafkaErrors {
         }
         // The JDK's own messages, such as a bare file name, say little without their class.
         boolean ours = !root.getClass().getName().startsWith("java");
-        return Text.line(Text.cap(ours ? message : name + ": " + message, 500));
+        return Text.line(ours ? message : name + ": " + message, 500);
     }
 
     public static boolean causedBy(Throwable error, Class<? extends Throwable> kind) {

@@ -34,9 +34,14 @@ public final class Text {
         return out.toString();
     }
 
+    /** As {@link #line(String)}, of the text {@link #cap capped} at {@code max}. */
+    public static String line(String text, int max) {
+        return line(cap(text, max));
+    }
+
     /** A value as it appears in an error message. */
     public static String quote(String text) {
-        return '"' + line(cap(text, 80)) + '"';
+        return '"' + line(text, 80) + '"';
     }
 
     /** At most {@code max} characters, ending in "..." if cut. */

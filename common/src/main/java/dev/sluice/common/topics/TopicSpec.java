@@ -1,6 +1,7 @@
 package dev.sluice.common.topics;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.common.check.Checks;
 import dev.sluice.common.wire.DelayLadder;
 import dev.sluice.common.wire.StatusRecords;
 import java.time.Duration;
@@ -23,9 +24,7 @@ public record TopicSpec(String name, int partitions, Map<String, String> setting
             Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
 
     static TopicSpec queue(String queue, int partitions) {
-        if (partitions < 1) {
-            throw new IllegalArgumentException("partitions must be at least 1, but was " + partitions);
-        }
+        Checks.atLeastOne("partitions", partitions);
         return new TopicSpec(queue, partitions, KEEP_FOREVER);
     }
 

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * with its format version. The last record of a key stands.
  */
 public sealed interface Control {
+    /** Where checkpoints, bookmarks and resolutions are, which are not orders. */
+    int RECORDS_PARTITION = 0;
+
     /** Where pauses and cancellations are. A worker reads all of it before its first task. */
     int ORDERS_PARTITION = 1;
     /** Where demands are. A worker reads only what is new. */

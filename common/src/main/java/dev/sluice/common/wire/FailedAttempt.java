@@ -13,7 +13,7 @@ public record FailedAttempt(int attempt, Instant at, String error) {
     private static final int MAX_ERROR = 200;
 
     public FailedAttempt {
-        error = Text.cap(Text.line(Text.cap(error, MAX_ERROR)), MAX_ERROR);
+        error = Text.cap(Text.line(error, MAX_ERROR), MAX_ERROR);
     }
 
     /** The history with more failures at its end. */

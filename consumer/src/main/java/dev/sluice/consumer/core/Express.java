@@ -37,7 +37,11 @@ final class Express {
     /** The lane for a job whose key has none, or null if it needs its own. */
     @Nullable
     Lane laneFor(Job job, long now) {
-        if (!partition.queue.quick || now < bannedUntil || job.log != Log.QUEUE || !partition.isCarefree() || !job.isPlain()) {
+        if (!partition.queue.quick
+                || now < bannedUntil
+                || job.log != Log.QUEUE
+                || !partition.isCarefree()
+                || !job.isPlain()) {
             return null;
         }
         if (lane == null) {

@@ -2,6 +2,7 @@ package dev.sluice.consumer.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.common.wire.Control;
 import dev.sluice.consumer.kafka.Holding.Draft;
 import dev.sluice.consumer.run.Clock;
 import java.util.Collection;
@@ -57,7 +58,7 @@ final class Bookmarks {
             return CompletableFuture.completedFuture(null);
         }
         return state.send(
-                        0,
+                        Control.RECORDS_PARTITION,
                         (PREFIX + holding.partition.number()).getBytes(UTF_8),
                         draft.note().getBytes(UTF_8),
                         List.of(),

@@ -7,6 +7,7 @@ import dev.sluice.common.checkpoint.Checkpoint;
 import dev.sluice.common.checkpoint.CheckpointCodec;
 import dev.sluice.common.checkpoint.CommitNote;
 import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.common.wire.Control;
 import dev.sluice.consumer.core.Log;
 import dev.sluice.consumer.core.Partition;
 import dev.sluice.consumer.core.QueueState;
@@ -202,7 +203,7 @@ final class Committer {
         }
         var summary = snapshot.checkpoint().summary();
         return state.send(
-                        0,
+                        Control.RECORDS_PARTITION,
                         Restorer.stateKey(partition.number()),
                         whole.getBytes(UTF_8),
                         List.of(),

@@ -22,9 +22,14 @@ final class Drain {
         this.partitions = holdings.stream().map(holding -> holding.partition).collect(Collectors.toSet());
         this.reason = reason;
         this.cancelAt = cancelAt;
+        close(shared, holdings);
+    }
+
+    /** Starts nothing more from these. */
+    static void close(Shared shared, List<Holding> holdings) {
         shared.engine()
-                .run(core -> partitions.forEach(
-                        partition -> core.close(partition, shared.clock().millis())));
+                .run(core -> holdings.forEach(
+                        holding -> core.close(holding.partition, shared.clock().millis())));
     }
 
     boolean isOver() {

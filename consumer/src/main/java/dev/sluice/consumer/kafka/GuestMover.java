@@ -17,31 +17,29 @@ import org.slf4j.LoggerFactory;
  */
 final class GuestMover extends Service {
     private static final long LOOK_MILLIS = 1_000;
-    private static final long UPKEEP_MILLIS = 60_000;
+    private static final long REFUSED_MILLIS = 60_000;
     private static final Logger LOG = LoggerFactory.getLogger(GuestMover.class);
 
     private final Shared shared;
     private final Fleet guest;
     private final Fleet host;
-    private final TopicWatch watch;
     private @Nullable Outboxes outboxes;
     private @Nullable DelayMover mover;
     private boolean warned;
 
-    GuestMover(Shared shared, Fleet guest, TopicWatch watch) {
+    GuestMover(Shared shared, Fleet guest) {
         super("sluice-await-delays-" + guest.queue(), shared.supervisor());
         this.shared = shared;
         this.guest = guest;
         this.host = Fleet.of(guest.queue());
-        this.watch = watch;
     }
 
     @Override
     protected void step() {
         if (mover != null) {
-            rest(UPKEEP_MILLIS);
+            rest(Trimmer.EVERY_MILLIS);
             if (!isStopped()) {
-                watch.trim(host.delayGroup(), host.delayTopic());
+                Trimmer.trim(shared.admin(), host.delayGroup(), host.delayTopic());
             }
         } else if (mayMove()) {
             outboxes = new Outboxes(shared, host, () -> {});
@@ -79,7 +77,7 @@ final class GuestMover extends Service {
                 return !isStopped();
             }
         } catch (SluiceException e) {
-            rest = KafkaErrors.causedBy(e, AuthorizationException.class) ? UPKEEP_MILLIS : rest;
+            rest = KafkaErrors.causedBy(e, AuthorizationException.class) ? REFUSED_MILLIS : rest;
             if (e.getCause() instanceof GroupAuthorizationException && !warned) {
                 warned = true;
                 LOG.warn("{}; delayed tasks reach this fleet only while the default fleet runs", e.getMessage());

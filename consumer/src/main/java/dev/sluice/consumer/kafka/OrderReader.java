@@ -15,8 +15,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +23,10 @@ import org.jspecify.annotations.Nullable;
  * Follows a fleet's pauses, cancellations and rate shares. The queue is paused until every order that was given before
  * the worker started has been read.
  */
-final class OrderReader extends Reader {
+final class OrderReader extends SideReader {
     private static final Duration IDLE = Duration.ofSeconds(5);
     private static final Duration BUSY = Duration.ofMillis(50);
 
-    private final Consumer<byte[], byte[]> consumer;
     private final TopicPartition ordersPartition;
     private final QueueState queue;
     private final Orders orders;
@@ -48,8 +45,7 @@ final class OrderReader extends Reader {
             Router router,
             Outbox state,
             @Nullable RateShare rate) {
-        super("read", fleet.stateTopic(), shared);
-        this.consumer = ClientSettings.orderReader(shared.clients(), fleet);
+        super(fleet.stateTopic(), shared, ClientSettings.orderReader(shared.clients(), fleet));
         this.ordersPartition = new TopicPartition(fleet.stateTopic(), Control.ORDERS_PARTITION);
         this.queue = queue;
         this.orders = orders;
@@ -71,12 +67,6 @@ final class OrderReader extends Reader {
     void reapplyCancellations() {
         cancellationsToApply.set(true);
         wake();
-    }
-
-    @Override
-    public void wake() {
-        super.wake();
-        consumer.wakeup();
     }
 
     @Override
@@ -123,7 +113,7 @@ final class OrderReader extends Reader {
                     .exceptionally(stale -> 0L)
                     .join();
         }
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        super.cleanUp();
     }
 
     private void applyPauses() {

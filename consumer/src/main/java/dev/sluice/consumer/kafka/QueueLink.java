@@ -74,7 +74,7 @@ public final class QueueLink implements Signals, AutoCloseable {
         readyReader = new ReadyReader(shared, fleet, router, limits, assignment);
         catchUp = new CatchUpReader(shared, fleet, router, limits, assignment);
         mover = new DelayMover(shared, fleet, fleet, outboxes);
-        guestMover = fleet.isDefault() ? null : new GuestMover(shared, fleet, watch);
+        guestMover = fleet.isDefault() ? null : new GuestMover(shared, fleet);
     }
 
     public void start() {

@@ -96,11 +96,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     /** Stops intake now. The thread ends once it has drained and committed. */
     void drain() {
         drainEndsAt = shared.clock().millis() + shared.drainTimeout().toMillis();
-        shared.engine()
-                .run(core -> assignment
-                        .holdings()
-                        .forEach(holding ->
-                                core.close(holding.partition, shared.clock().millis())));
+        Drain.close(shared, assignment.holdings());
         wake();
     }
 

@@ -4,37 +4,30 @@ import dev.sluice.common.Fleet;
 import dev.sluice.consumer.core.Limits;
 import dev.sluice.consumer.core.Log;
 import dev.sluice.consumer.run.Router;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads due retries and redrives: partition p of the ready topic, for as long as the worker holds p of the queue. */
-final class ReadyReader extends Reader {
+final class ReadyReader extends SideReader {
     private static final long IDLE_MILLIS = 1_000;
     private static final long PAUSED_MILLIS = 10;
 
     private final Fleet fleet;
-    private final Consumer<byte[], byte[]> consumer;
     private final Assignment assignment;
     private final Feed feed;
     private List<Holding> followed = List.of();
 
     ReadyReader(Shared shared, Fleet fleet, Router router, Limits limits, Assignment assignment) {
-        super("read", fleet.readyTopic(), shared);
-        this.fleet = fleet;
-        PollBudget budget = PollBudget.within(limits);
-        this.consumer = ClientSettings.readyReader(shared.clients(), fleet, limits, budget);
-        this.assignment = assignment;
-        this.feed = new Feed(shared, fleet, Log.READY, router, consumer, budget);
+        this(shared, fleet, router, limits, assignment, PollBudget.within(limits));
     }
 
-    @Override
-    public void wake() {
-        super.wake();
-        consumer.wakeup();
+    private ReadyReader(
+            Shared shared, Fleet fleet, Router router, Limits limits, Assignment assignment, PollBudget budget) {
+        super(fleet.readyTopic(), shared, ClientSettings.readyReader(shared.clients(), fleet, limits, budget));
+        this.fleet = fleet;
+        this.assignment = assignment;
+        this.feed = new Feed(shared, fleet, Log.READY, router, consumer, budget);
     }
 
     @Override
@@ -54,10 +47,5 @@ final class ReadyReader extends Reader {
         Set<TopicPartition> refused = feed.refused(consumer.assignment());
         Feed.pauseOnly(consumer, refused);
         feed.poll(refused.isEmpty() ? IDLE_MILLIS : PAUSED_MILLIS);
-    }
-
-    @Override
-    protected void cleanUp() {
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
 }

@@ -10,6 +10,7 @@ import dev.sluice.common.checkpoint.Checkpoint;
 import dev.sluice.common.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.checkpoint.CheckpointCodec;
 import dev.sluice.common.checkpoint.CommitNote;
+import dev.sluice.common.wire.Control;
 import dev.sluice.consumer.core.Checkpoints;
 import dev.sluice.consumer.core.Log;
 import java.time.Duration;
@@ -186,7 +187,7 @@ final class Restorer implements AutoCloseable {
         if (shared.topics().describe(fleet.stateTopic()).isEmpty()) {
             return;
         }
-        TopicPartition state = new TopicPartition(fleet.stateTopic(), 0);
+        TopicPartition state = new TopicPartition(fleet.stateTopic(), Control.RECORDS_PARTITION);
         long end = requireNonNull(shared.topics().endOffsets(List.of(state)).get(state));
         if (from >= end) {
             return;

@@ -1,7 +1,5 @@
 package dev.sluice.consumer.kafka;
 
-import static dev.sluice.common.client.Clients.await;
-
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.checkpoint.CheckpointCodec;
@@ -10,21 +8,15 @@ import dev.sluice.consumer.core.Log;
 import dev.sluice.consumer.observe.Problems;
 import dev.sluice.consumer.run.Service;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Keeps an eye on a fleet's topics: which they are, where they end, that they exist, and what can be deleted. */
+/** Keeps an eye on a fleet's topics: which they are, where they end, and that they exist. */
 final class TopicWatch extends Service {
     private static final long LOOK_MILLIS = 3_000;
-    private static final long UPKEEP_MILLIS = 60_000;
-    private static final Logger LOG = LoggerFactory.getLogger(TopicWatch.class);
 
     /** Fingerprints of the topics' ids, as of a look that began at {@code at}. */
     record Identity(long queue, long ready, long at) {
@@ -53,7 +45,7 @@ final class TopicWatch extends Service {
         this.topics = shared.topics();
         this.owned = owned;
         this.problem = shared.problems().source(Problems.Kind.TOPICS);
-        this.upkeepAt = shared.clock().millis() + UPKEEP_MILLIS;
+        this.upkeepAt = shared.clock().millis() + Trimmer.EVERY_MILLIS;
     }
 
     static TopicPartition locate(Fleet fleet, Log log, int partition) {
@@ -119,10 +111,10 @@ final class TopicWatch extends Service {
             }
             problem.clear();
             if (upkeep) {
-                upkeepAt = shared.clock().millis() + UPKEEP_MILLIS;
+                upkeepAt = shared.clock().millis() + Trimmer.EVERY_MILLIS;
                 if (numbers.contains(0)) {
-                    trim(fleet.group(), fleet.readyTopic());
-                    trim(fleet.delayGroup(), fleet.delayTopic());
+                    Trimmer.trim(shared.admin(), fleet.group(), fleet.readyTopic());
+                    Trimmer.trim(shared.admin(), fleet.delayGroup(), fleet.delayTopic());
                 }
             }
         } catch (SluiceException e) {
@@ -138,24 +130,6 @@ final class TopicWatch extends Service {
                 .map(entry -> Long.parseLong(entry.value()))
                 .map(millis -> millis < 0 ? Double.POSITIVE_INFINITY : millis / 1000.0)
                 .orElse(Double.NaN);
-    }
-
-    /** These topics have no retention and no other reader, so what the fleet has committed is deleted. */
-    void trim(String group, String topic) {
-        try {
-            Map<TopicPartition, RecordsToDelete> finished = new HashMap<>();
-            await("read offsets", shared.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
-                    .forEach((partition, commit) -> {
-                        if (commit != null && partition.topic().equals(topic)) {
-                            finished.put(partition, RecordsToDelete.beforeOffset(commit.offset()));
-                        }
-                    });
-            await(
-                    "delete finished records of " + topic,
-                    shared.admin().deleteRecords(finished).all());
-        } catch (SluiceException e) {
-            LOG.debug("{}", e.getMessage());
-        }
     }
 
     private static SluiceException missing(String topic) {

@@ -24,7 +24,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
-/** The pool behind {@link dev.sluice.consumer.Worker.Builder#isolate}, which its worker starts and closes. Not API. */
+/** The pool behind {@link dev.sluice.consumer.Worker.Builder#isolate}, which its worker starts and closes. */
 public final class ChildJvms implements AutoCloseable {
     private static final int START_SECONDS = 120;
     private static final Duration PAUSE = Duration.ofMillis(100);

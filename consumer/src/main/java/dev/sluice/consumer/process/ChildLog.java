@@ -31,7 +31,7 @@ final class ChildLog {
     }
 
     static String labelOf(String taskId) {
-        return "task " + Text.line(Text.cap(taskId, 256));
+        return "task " + Text.line(taskId, 256);
     }
 
     synchronized void beginTask(String taskId) {

@@ -1,6 +1,7 @@
 package dev.sluice.consumer.process;
 
 import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.consumer.ProcessHandler;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Verdict;
 import java.io.IOException;
@@ -15,11 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Runs {@code sh -c COMMAND} once for each task, with the payload on stdin and {@code SLUICE_ID}, {@code SLUICE_TYPE},
- * {@code SLUICE_KEY} and {@code SLUICE_ATTEMPT} in the environment. Exit status 0 succeeds, 65 rejects, and any other
- * retries. A tracked task's result is what the command printed.
- */
+/** See {@link ProcessHandler#exec}. */
 public final class ExecHandler implements ProcessHandler {
     private static final Logger LOG = LoggerFactory.getLogger(ExecHandler.class);
     private static final int REJECT = 65;
@@ -36,7 +33,6 @@ public final class ExecHandler implements ProcessHandler {
 
     private volatile boolean hasRun;
 
-    /** Throws {@link IllegalArgumentException} if the shell cannot parse the command. */
     public ExecHandler(String command) {
         this.command = command;
         children.checkSyntax(command);

@@ -2,6 +2,7 @@ package dev.sluice.consumer.process;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.sluice.consumer.ProcessHandler;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.process.PoolProtocol.Reply;
@@ -15,10 +16,7 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Keeps warm {@code sh -c COMMAND} processes, and gives each one task at a time as a line of JSON. Give the worker the
- * same concurrency as the pool's size.
- */
+/** See {@link ProcessHandler#pool}. */
 public final class PoolHandler implements ProcessHandler {
     private static final Logger LOG = LoggerFactory.getLogger(PoolHandler.class);
     /** A child that has waited this long for its first task is taken to have finished starting. */
@@ -27,7 +25,6 @@ public final class PoolHandler implements ProcessHandler {
     private final Children children = new Children();
     private final Pool pool;
 
-    /** Starts the children. Throws {@link IllegalArgumentException} if the shell cannot parse the command. */
     public PoolHandler(String command, int size) {
         pool = new Pool(Program.of(command), size, children);
         children.checkSyntax(command);

@@ -309,7 +309,7 @@ final class Attempt implements TaskContext {
     @Override
     public String toString() {
         String type = type();
-        return Text.line(Text.cap(
-                id() + " (" + queue() + (type == null ? "" : "/" + type) + ", attempt " + attempt() + ")", 600));
+        return Text.line(
+                id() + " (" + queue() + (type == null ? "" : "/" + type) + ", attempt " + attempt() + ")", 600);
     }
 }

@@ -97,9 +97,8 @@ record Failure(
 
     /** For the log. A decoder's message quotes the payload, so only its class is named. */
     String describe(Attempt attempt, Duration ran) {
-        String what = reason == DeadReason.INVALID && cause != null
-                ? cause.getClass().getName()
-                : Text.line(Text.cap(error, 300));
+        String what =
+                reason == DeadReason.INVALID && cause != null ? cause.getClass().getName() : Text.line(error, 300);
         return "task " + attempt + " failed after " + Durations.format(ran) + ": " + what;
     }
 }

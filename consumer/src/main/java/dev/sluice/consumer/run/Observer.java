@@ -151,7 +151,7 @@ public final class Observer {
     }
 
     private static String shown(String text) {
-        return Text.line(Text.cap(text, 256));
+        return Text.line(text, 256);
     }
 
     private void guarded(Runnable step) {

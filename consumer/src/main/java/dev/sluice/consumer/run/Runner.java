@@ -30,8 +30,12 @@ final class Runner {
                     judge.time(attempt);
                 }
                 // Judging a failure writes to the log, which can block.
-                
-                attempt = engine.swap(last, kind, false, last != null && last.outcome == Outcome.FINISHED ? last.endedAt : clock.nanos());
+
+                attempt = engine.swap(
+                        last,
+                        kind,
+                        false,
+                        last != null && last.outcome == Outcome.FINISHED ? last.endedAt : clock.nanos());
             }
         } catch (Throwable e) {
             supervisor.abort(e);

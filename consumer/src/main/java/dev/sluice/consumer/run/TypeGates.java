@@ -67,7 +67,7 @@ public final class TypeGates {
         String name = paused || entries.size() < MAX_TYPES || entries.containsKey(type) ? type : OTHERS;
         Entry entry = entries.get(name);
         if (entry == null) {
-            Breaker breaker = breakerFor(task.route.meters().queue() + "/" + Text.line(Text.cap(name, 256)));
+            Breaker breaker = breakerFor(task.route.meters().queue() + "/" + Text.line(name, 256));
             entry = new Entry(
                     task.partition().queue().addGate(limitOf(name, breaker), batchSize, lingerMillis), breaker);
             entries.put(name, entry);

@@ -47,7 +47,7 @@ public final class RunningWorker implements Worker, Supervisor {
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
-    private @Nullable Watchdog watchdog;
+    private @Nullable HealthCheck check;
     private volatile boolean draining;
     // Two plain fields, because they must be settable with no memory left.
     private volatile @Nullable String stopReason;
@@ -74,7 +74,7 @@ public final class RunningWorker implements Worker, Supervisor {
 
     @Override
     public Health health() {
-        return Objects.requireNonNull(watchdog).health(failure(), draining, stopped.isDone());
+        return Objects.requireNonNull(check).health(failure(), draining, stopped.isDone());
     }
 
     @Override
@@ -134,7 +134,8 @@ public final class RunningWorker implements Worker, Supervisor {
             closers.push(link::close);
         }
         engine.start();
-        watchdog = new Watchdog(shared, links, plan.concurrency());
+        Watchdog watchdog = new Watchdog(shared, links, plan.concurrency());
+        check = new HealthCheck(shared, links, plan.concurrency(), watchdog);
         watchdog.start();
         closers.push(watchdog::stop);
         if (plan.metrics() != null) {

@@ -1,8 +1,6 @@
 package dev.sluice.consumer.wiring;
 
-import dev.sluice.common.SluiceException;
 import dev.sluice.common.text.Durations;
-import dev.sluice.consumer.Health;
 import dev.sluice.consumer.core.Scheduler;
 import dev.sluice.consumer.kafka.QueueLink;
 import dev.sluice.consumer.kafka.Shared;
@@ -10,22 +8,18 @@ import dev.sluice.consumer.observe.Problems;
 import dev.sluice.consumer.run.Service;
 import dev.sluice.consumer.run.StuckTask;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the ways of being stuck that no error announces, and sums up a worker's health. */
+/** Finds the ways of being stuck that no error announces. */
 final class Watchdog extends Service {
     private static final long STUCK_MILLIS = 5_000;
     private static final long HOPELESS_MILLIS = 300_000;
     private static final long JOIN_MILLIS = 20_000;
     private static final long STALLED_MILLIS = 30_000;
-    private static final long OVERLOADED_WAIT_MILLIS = 10_000;
-    private static final long OVERLOADED_LOOP_MILLIS = 1_000;
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
 
     private final Shared shared;
@@ -55,38 +49,12 @@ final class Watchdog extends Service {
         outside = shared.problems().source(Problems.Kind.READ);
     }
 
-    Health health(@Nullable SluiceException failure, boolean draining, boolean stopped) {
-        List<String> problems = new ArrayList<>(shared.problems().current());
-        if (failure != null) {
-            problems.add(0, String.valueOf(failure.getMessage()));
-        }
-        boolean live = failure == null && !stopped && !hopeless;
-        boolean ready =
-                live && !draining && problems.isEmpty() && links.stream().allMatch(QueueLink::hasJoined);
-        var partitions =
-                links.stream().flatMap(link -> link.partitions().stream()).toList();
-        Health.PollLoop loop = links.stream()
-                .map(QueueLink::pollLoop)
-                .max(Comparator.comparingDouble(Health.PollLoop::delayP99Millis))
-                .orElseThrow();
-        return shared.engine()
-                .inspect(core -> new Health(
-                        live,
-                        ready,
-                        List.copyOf(problems),
-                        loop.delayP99Millis() >= OVERLOADED_LOOP_MILLIS
-                                || (core.busySlots() == concurrency && haveWaitedLong()),
-                        concurrency,
-                        core.busySlots(),
-                        utilisation,
-                        links.stream()
-                                .mapToInt(link -> link.state().bufferedTasks())
-                                .sum(),
-                        links.stream()
-                                .mapToLong(link -> link.state().bufferedBytes())
-                                .sum(),
-                        loop,
-                        partitions));
+    double utilisation() {
+        return utilisation;
+    }
+
+    boolean isHopeless() {
+        return hopeless;
     }
 
     @Override
@@ -116,11 +84,6 @@ final class Watchdog extends Service {
                 "not yet in the group of " + waiting
                         + "; check that its coordinator is up and that no other member hangs");
         rest(1_000);
-    }
-
-    private boolean haveWaitedLong() {
-        long now = System.currentTimeMillis();
-        return links.stream().anyMatch(link -> link.state().longestWait(now) >= OVERLOADED_WAIT_MILLIS);
     }
 
     /** The last resort, for a cause that nothing else has named. Running handlers are left to their timeouts. */

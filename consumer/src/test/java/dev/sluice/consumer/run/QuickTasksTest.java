@@ -36,9 +36,11 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The paths that skip the lock, on real threads. The test moves the clock and gives the ticks, so tasks are quick. */
-class QuickTasksTest implements Signals, Supervisor {
+@Timeout(120)
+class QuickTasksTest implements Supervisor {
     private static final int KEYS = 50;
     private static final int WARM_UP = 1_000;
     private static final long LEASE_MILLIS = Duration.ofDays(1).toMillis();
@@ -58,7 +60,6 @@ class QuickTasksTest implements Signals, Supervisor {
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final AtomicInteger succeeded = new AtomicInteger();
     private final int[] succeededOfKey = new int[KEYS];
-    private final CountDownLatch reached = new CountDownLatch(1);
     private final CountDownLatch released = new CountDownLatch(1);
 
     private volatile Handler<Integer> handler = (number, task) -> {};
@@ -83,7 +84,7 @@ class QuickTasksTest implements Signals, Supervisor {
         var route = new Route(binding, Policy.DEFAULTS, meters, null, orders, gates, clock, null);
         router = new Router(List.of(route), route);
         engine.run(core -> {
-            queue = core.addQueue(new Limits(1 << 20, 1 << 30, 1_000), 0, this);
+            queue = core.addQueue(new Limits(1 << 20, 1 << 30, 1_000), 0, Signals.UNHEARD);
             queue.lease(LEASE_MILLIS);
             partition =
                     core.assign(queue, 0, Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)), 0, 0);
@@ -102,7 +103,7 @@ class QuickTasksTest implements Signals, Supervisor {
     }
 
     @Test
-    void aCheckpointInTheMiddleOfASprintHasExactlyWhatIsUnfinished() throws InterruptedException {
+    void aCheckpointInTheMiddleOfASprintHasExactlyWhatIsUnfinished() throws Exception {
         holdUpASprint();
 
         Checkpoint checkpoint = engine.call(core -> partition.checkpoint(false, 0));
@@ -112,7 +113,7 @@ class QuickTasksTest implements Signals, Supervisor {
     }
 
     @Test
-    void aSlowTaskHoldsUpOtherKeysForTwoTicksOnly() throws InterruptedException {
+    void aSlowTaskHoldsUpOtherKeysForTwoTicksOnly() throws Exception {
         holdUpASprint();
 
         tickAfter(1);
@@ -125,15 +126,14 @@ class QuickTasksTest implements Signals, Supervisor {
     }
 
     @Test
-    void aTaskInASprintTimesOut() throws InterruptedException {
+    void aTaskInASprintTimesOut() throws Exception {
         var reason = new CompletableFuture<CancelReason>();
-        holdUpASprint();
-        engine.attempts(attempt -> true).get(0).onCancel(reason::complete);
+        holdUpASprint().onCancel(reason::complete);
 
         tickAfter(Policy.DEFAULTS.timeout().toMillis());
         engine.canceller().cancelOverdue();
 
-        assertThat(reason.join()).isEqualTo(CancelReason.TIMEOUT);
+        assertThat(reason.get()).isEqualTo(CancelReason.TIMEOUT);
     }
 
     @Test
@@ -161,6 +161,16 @@ class QuickTasksTest implements Signals, Supervisor {
     }
 
     @Test
+    void aSprintStartsNothingOnceTheEngineHasHalted() {
+        atTheSpecialTask(engine::halt);
+
+        soon(() ->
+                succeeded.get() > SPECIAL && engine.attempts(Attempt::hasThread).isEmpty());
+
+        assertThat(succeeded).hasValue(SPECIAL + 1);
+    }
+
+    @Test
     void tasksThatEndWhileTheLockIsTakenAreAllSettled() {
         tickAfter(1_000);
         handler = (number, task) -> released.await();
@@ -177,7 +187,9 @@ class QuickTasksTest implements Signals, Supervisor {
 
     @Test
     void eachTaskSucceedsOnceAndInTurnWhileSprintsAreStoppedAllTheTime() {
+        var inSprints = new AtomicInteger();
         handler = (number, task) -> {
+            inSprints.addAndGet(((Attempt) task).sprint == null ? 0 : 1);
             if (number % 4_999 == 0 && task.attempt() == 1) {
                 throw Verdict.retryAfter(Duration.ofMillis(1), "again");
             }
@@ -202,25 +214,28 @@ class QuickTasksTest implements Signals, Supervisor {
             return succeeded.get() == published;
         });
         awaitRest(published);
+        assertThat(inSprints).hasValueGreaterThan(0);
     }
 
-    private void holdUpASprint() throws InterruptedException {
+    private Attempt holdUpASprint() throws Exception {
+        var reached = new CompletableFuture<Attempt>();
         handler = (number, task) -> {
             if (number == SPECIAL) {
-                reached.countDown();
+                reached.complete((Attempt) task);
                 released.await();
             }
         };
         publish(400);
-        reached.await();
-        assertThat(engine.inspect(Scheduler::started))
-                .as("starts that the core knows of")
-                .isEqualTo(WARM_UP + 1);
+        assertThat(reached.get().sprint).isNotNull();
+        return reached.get();
     }
 
     private void atTheSpecialTask(Runnable action) {
         handler = (number, task) -> {
             if (number == SPECIAL) {
+                if (((Attempt) task).sprint == null) {
+                    failures.add(new AssertionError("the task is in no sprint"));
+                }
                 action.run();
             }
         };
@@ -266,16 +281,4 @@ class QuickTasksTest implements Signals, Supervisor {
     public void abort(Throwable cause) {
         failures.add(cause);
     }
-
-    @Override
-    public void roomFreed() {}
-
-    @Override
-    public void refillWanted() {}
-
-    @Override
-    public void commitWanted() {}
-
-    @Override
-    public void missed(Partition from, Log log, long first, long to, long count) {}
 }

@@ -51,7 +51,7 @@ public final class MemoryFleet implements Destinations {
         this.clock = clock;
         router = plan.inProcess().router(engine, clock, metrics, this, new Orders());
         partition = engine.call(core -> {
-            QueueState queue = core.addQueue(UNBOUNDED, router.orderingFingerprint(), new NoReaders());
+            QueueState queue = core.addQueue(UNBOUNDED, router.orderingFingerprint(), Signals.UNHEARD);
             queue.rank(plan.flow().priority(), plan.flow().weight());
             queue.lease(Long.MAX_VALUE);
             var empty = Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0));
@@ -147,19 +147,5 @@ public final class MemoryFleet implements Destinations {
                 value,
                 new RecordHeaders(headers),
                 Optional.empty());
-    }
-
-    private static final class NoReaders implements Signals {
-        @Override
-        public void roomFreed() {}
-
-        @Override
-        public void refillWanted() {}
-
-        @Override
-        public void commitWanted() {}
-
-        @Override
-        public void missed(Partition partition, Log log, long from, long to, long count) {}
     }
 }

@@ -1,15 +1,15 @@
-package dev.sluice.consumer;
+package dev.sluice.common.check;
 
 import dev.sluice.common.text.Durations;
 import java.time.Duration;
 
 /** Range checks for settings. */
-final class Checks {
+public final class Checks {
     private static final Duration LONGEST = Duration.ofDays(366);
 
     private Checks() {}
 
-    static long between(String what, long value, long min, long max) {
+    public static long between(String what, long value, long min, long max) {
         if (value < min || value > max) {
             throw new IllegalArgumentException(
                     what + " must be " + (value < min ? "at least " + min : "at most " + max) + ", but was " + value);
@@ -17,7 +17,11 @@ final class Checks {
         return value;
     }
 
-    static Duration delay(String what, Duration value) {
+    public static int atLeastOne(String what, int value) {
+        return (int) between(what, value, 1, Integer.MAX_VALUE);
+    }
+
+    public static Duration delay(String what, Duration value) {
         if (value.isNegative() || value.compareTo(LONGEST) > 0) {
             throw new IllegalArgumentException(
                     what + " must be between 0 and " + Durations.format(LONGEST) + ", but was " + value);
@@ -25,7 +29,7 @@ final class Checks {
         return value;
     }
 
-    static Duration positive(String what, Duration value) {
+    public static Duration positive(String what, Duration value) {
         if (delay(what, value).toMillis() < 1) {
             throw new IllegalArgumentException(what + " must be at least 1ms, but was " + Durations.format(value));
         }

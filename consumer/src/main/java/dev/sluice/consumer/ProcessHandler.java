@@ -1,0 +1,44 @@
+package dev.sluice.consumer;
+
+import dev.sluice.consumer.process.ExecHandler;
+import dev.sluice.consumer.process.PoolHandler;
+import java.util.concurrent.CompletionStage;
+
+/** A handler that runs tasks in child processes. Close it after its worker; no child outlives it. */
+public interface ProcessHandler extends Handler<byte[]>, AutoCloseable {
+    /**
+     * Runs {@code sh -c COMMAND} once for each task, with the payload on stdin and the task's id, type, key and attempt
+     * in {@code SLUICE_} variables. Exit status 0 succeeds, 65 rejects, and any other retries. A tracked task's result
+     * is what the command printed.
+     *
+     * @throws IllegalArgumentException if the shell cannot parse the command
+     */
+    static ProcessHandler exec(String command) {
+        return new ExecHandler(command);
+    }
+
+    /**
+     * Starts warm {@code sh -c COMMAND} processes, and gives each one task at a time as a line of JSON. Give the worker
+     * the same concurrency as the pool's size.
+     *
+     * @throws IllegalArgumentException if the shell cannot parse the command
+     */
+    static ProcessHandler pool(String command, int size) {
+        return new PoolHandler(command, size);
+    }
+
+    /**
+     * Completes with a one-line message if the command proves unable to start. Every task then stops the worker, so
+     * only a caller that wants to learn of it while the queue is empty needs this.
+     */
+    CompletionStage<String> broken();
+
+    /**
+     * Says that the worker has been told to stop, so that a child which gets the same signal costs its task no attempt.
+     * Not needed where the worker is closed by a shutdown hook.
+     */
+    void stopping();
+
+    @Override
+    void close();
+}
