@@ -2,8 +2,8 @@ package dev.sluice.examples;
 
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
-import dev.sluice.consumer.Worker;
 import dev.sluice.consumer.ProcessHandler;
+import dev.sluice.consumer.Worker;
 
 /** Handlers in child processes. */
 final class Processes {

@@ -8,8 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.TaskType;
-import dev.sluice.consumer.Worker;
 import dev.sluice.consumer.ProcessHandler;
+import dev.sluice.consumer.Worker;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
