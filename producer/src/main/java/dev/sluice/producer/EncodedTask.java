@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A valid task as a Kafka record.
  *
+ * @param topic where it is written
  * @param record what it would be in its queue
  * @param due null unless it is delayed
  * @param queued its first report, if it is tracked
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 record EncodedTask(
         String id,
+        String topic,
         ProducerRecord<byte[], byte[]> record,
         long bytes,
         @Nullable Instant due,
@@ -55,17 +57,14 @@ record EncodedTask(
             bytes += 32 + bytes / 4_096;
         }
         var record = new ProducerRecord<>(type.queue(), null, task.key(), value, headers);
-        return new EncodedTask(id, record, bytes, due, queued);
+        String topic = due == null ? type.queue() : Fleet.of(type.queue()).delayTopic();
+        return new EncodedTask(id, topic, record, bytes, due, queued);
     }
 
     String queue() {
         return record.topic();
     }
 
-    /** The topic that it is written to. */
-    String topic() {
-        return due == null ? queue() : Fleet.of(queue()).delayTopic();
-    }
 
     /** To be sent at once: a rung's wait counts from the record's timestamp. */
     ProducerRecord<byte[], byte[]> outgoing() {
@@ -74,7 +73,7 @@ record EncodedTask(
         }
         long now = System.currentTimeMillis();
         int rung = DelayLadder.rungFor(due.toEpochMilli() - now);
-        return new ProducerRecord<>(topic(), rung, now, record.key(), record.value(), record.headers());
+        return new ProducerRecord<>(topic, rung, now, record.key(), record.value(), record.headers());
     }
 
     private static NewTask describe(Task<?> task, String id) {

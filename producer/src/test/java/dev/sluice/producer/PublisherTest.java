@@ -98,7 +98,7 @@ class PublisherTest {
     void morePartitionsThanTheClientHasBatchesForLoseNeitherTasksNorOrder() {
         var numbers = TaskType.json("crowded", null, Integer.class);
         List<CompletableFuture<Receipt>> futures;
-        try (var crowded = Publisher.connect(kafka.with("buffer.memory", 512 << 10))) {
+        try (var crowded = Publisher.connect(kafka.with("batch.size", 128 << 10).with("buffer.memory", 512 << 10))) {
             futures = IntStream.range(0, 300)
                     .mapToObj(n -> crowded.publish(numbers.task(n).key("k" + n % 50)))
                     .toList();
