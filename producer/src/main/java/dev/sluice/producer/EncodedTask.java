@@ -65,7 +65,6 @@ record EncodedTask(
         return record.topic();
     }
 
-
     /** To be sent at once: a rung's wait counts from the record's timestamp. */
     ProducerRecord<byte[], byte[]> outgoing() {
         if (due == null) {

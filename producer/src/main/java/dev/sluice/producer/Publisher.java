@@ -31,17 +31,23 @@ import tools.jackson.core.type.TypeReference;
  */
 public final class Publisher implements AutoCloseable {
     /** Kafka's client takes a batch's full size for its first task, and a partition can have six batches on the way. */
-    private static final int BATCH_BYTES = (int) Math.max(16 << 10, Math.min(128 << 10, Runtime.getRuntime().maxMemory() / 8_192));
+    private static final int BATCH_BYTES =
+            (int) Math.max(16 << 10, Math.min(128 << 10, Runtime.getRuntime().maxMemory() / 8_192));
 
     private static final int LARGEST_REQUEST = 64 << 20;
 
     private static final Map<String, Object> DEFAULTS = Map.of(
             // A lone task leaves at once. Under load, batches fill while earlier ones are in flight.
-            "linger.ms", 0,
-            "batch.size", BATCH_BYTES,
-            "send.buffer.bytes", 1 << 20,
-            "buffer.memory", Math.max(LARGEST_REQUEST, 1_280 * BATCH_BYTES),
-            "max.request.size", LARGEST_REQUEST);
+            "linger.ms",
+            0,
+            "batch.size",
+            BATCH_BYTES,
+            "send.buffer.bytes",
+            1 << 20,
+            "buffer.memory",
+            Math.max(LARGEST_REQUEST, 1_280 * BATCH_BYTES),
+            "max.request.size",
+            LARGEST_REQUEST);
     /** The dispatcher does the waiting, so Kafka's client must never block, nor forget a topic because it was idle. */
     private static final Map<String, Object> FIXED =
             Map.of("max.block.ms", 0, "metadata.max.idle.ms", Long.MAX_VALUE / 2);

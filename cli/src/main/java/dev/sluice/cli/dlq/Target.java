@@ -114,7 +114,7 @@ final class Target {
         Fleet fleet = fleet();
         DeadLetterFilter filter = filter();
         try (SluiceAdmin admin = SluiceAdmin.connect(kafka.connection())) {
-            FleetOptions.checkMeant(admin, queue, group);
+            FleetOptions.checkMeant(admin, queue, group, "--group ");
             work.accept(admin.deadLetters(fleet), filter);
         }
     }

@@ -2,7 +2,9 @@ package dev.sluice.cli.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.cli.publish.JsonValue;
+import dev.sluice.cli.shell.FleetOptions;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.text.Durations;
 import dev.sluice.common.text.Text;
@@ -44,6 +46,13 @@ final class Call implements AutoCloseable {
 
     Fleet fleet() {
         return fleetOf(path("queue"));
+    }
+
+    /** For an order, which would seem to work on a default fleet that nobody runs. */
+    Fleet meantFleet(SluiceAdmin admin) {
+        Fleet fleet = fleet();
+        FleetOptions.checkMeant(admin, fleet.queue(), query("group"), "group=");
+        return fleet;
     }
 
     Fleet fleetOf(String queue) {

@@ -35,8 +35,8 @@ final class QueueApi {
         routes.get(QUEUE, FLEET, reads.around(this::status));
         routes.get(QUEUE + "/backlog", FLEET, reads.around(this::backlog));
         routes.get(QUEUE + "/doctor", FLEET, reads.around(this::doctor));
-        routes.post(QUEUE + "/pause", TYPE, call -> call.reply(admin.pause(call.fleet(), typeOf(call))));
-        routes.post(QUEUE + "/resume", TYPE, call -> call.reply(admin.resume(call.fleet(), typeOf(call))));
+        routes.post(QUEUE + "/pause", TYPE, call -> call.reply(admin.pause(call.meantFleet(admin), typeOf(call))));
+        routes.post(QUEUE + "/resume", TYPE, call -> call.reply(admin.resume(call.meantFleet(admin), typeOf(call))));
     }
 
     private void list(Call call) throws InterruptedException, ExecutionException {

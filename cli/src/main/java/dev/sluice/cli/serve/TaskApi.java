@@ -149,7 +149,7 @@ final class TaskApi {
     }
 
     private void cancel(Call call) {
-        Cancellation cancellation = admin.cancel(call.fleet(), call.path("id"));
+        Cancellation cancellation = admin.cancel(call.meantFleet(admin), call.path("id"));
         Map<String, @Nullable Object> row = TaskView.row(call.path("id"), cancellation);
         if (!cancellation.ordered()) {
             row.put("error", "the task has already ended");

@@ -24,13 +24,13 @@ public final class FleetOptions {
         return Fleet.of(queue, group);
     }
 
-    /** See {@link #checkMeant(SluiceAdmin, String, String)}. */
+    /** See {@link #checkMeant(SluiceAdmin, String, String, String)}. */
     public void checkMeant(SluiceAdmin admin) {
-        checkMeant(admin, queue, group);
+        checkMeant(admin, queue, group, "--group ");
     }
 
     /** Refuses to assume the default fleet of a queue that has only others, where a command would seem to work. */
-    public static void checkMeant(SluiceAdmin admin, String queue, @Nullable String group) {
+    public static void checkMeant(SluiceAdmin admin, String queue, @Nullable String group, String option) {
         if (group != null) {
             return;
         }
@@ -39,7 +39,7 @@ public final class FleetOptions {
                 .toList();
         if (!fleets.isEmpty() && fleets.stream().noneMatch(Fleet::isDefault)) {
             throw new IllegalArgumentException("queue " + queue + " has no default fleet; pass "
-                    + fleets.stream().map(fleet -> "--group " + fleet.group()).collect(Collectors.joining(" or ")));
+                    + fleets.stream().map(fleet -> option + fleet.group()).collect(Collectors.joining(" or ")));
         }
     }
 

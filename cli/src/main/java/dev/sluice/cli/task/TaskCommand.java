@@ -50,6 +50,7 @@ public final class TaskCommand {
     void status(@Mixin Target task) {
         Fleet fleet = task.where.fleet();
         try (SluiceAdmin admin = task.where.connect()) {
+            task.where.checkMeant(admin);
             print(task, admin.task(fleet, task.id).orElseThrow(() -> NotFoundException.task(fleet, task.id)));
         }
     }
@@ -63,6 +64,7 @@ public final class TaskCommand {
             throws InterruptedException, ExecutionException {
         Fleet fleet = task.where.fleet();
         try (SluiceAdmin admin = task.where.connect()) {
+            task.where.checkMeant(admin);
             CompletableFuture<TaskStatus> end = admin.awaitTask(fleet, task.id);
             TaskStatus status;
             String gaveUp = "";

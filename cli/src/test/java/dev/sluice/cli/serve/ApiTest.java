@@ -4,9 +4,11 @@ import static dev.sluice.cli.serve.Served.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.cli.Http;
 import dev.sluice.cli.Http.Answer;
 import dev.sluice.cli.Queues;
+import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Worker;
@@ -56,6 +58,19 @@ class ApiTest {
         assertThat(queues.payloads(name)).containsExactly("{\"n\":12345678901234567890.10}", "2", "hi");
         assertThat(queues.records(name).get(0).key()).asString(UTF_8).isEqualTo("ada");
         assertThat(api.get(queue + "/backlog").body()).contains("\"backlog\":3", "\"delayed\":1", "\"maxWorkers\":1");
+    }
+
+    @Test
+    void anOrderForAQueueWithNoDefaultFleetNeedsItsGroupNamed() {
+        try (var admin = SluiceAdmin.connect(kafka)) {
+            admin.create(new Fleet(name + "-taken", "billing"), 1);
+        }
+
+        Answer bare = api.post(queue + "-taken/pause", "");
+
+        assertThat(bare.status()).isEqualTo(400);
+        assertThat(bare.body()).contains("pass group=billing");
+        assertThat(api.post(queue + "-taken/pause?group=billing", "").status()).isEqualTo(200);
     }
 
     @Test
