@@ -227,7 +227,7 @@ public interface Worker extends AutoCloseable {
             List<WorkerPlan.Queue> plans = new ArrayList<>();
             for (String name : names) {
                 plans.add(new WorkerPlan.Queue(
-                        group == null ? Fleet.of(name) : new Fleet(name, group),
+                        Fleet.of(name, group),
                         types.stream()
                                 .filter(type -> type.binding().type().queue().equals(name))
                                 .toList(),

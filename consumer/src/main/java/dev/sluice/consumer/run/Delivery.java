@@ -103,11 +103,16 @@ public final class Delivery extends Job {
     }
 
     int redrives() {
-        return log() == Log.QUEUE ? 0 : TaskHeaders.count(record.headers(), TaskHeaders.REDRIVES);
+        return forwardedCount(TaskHeaders.REDRIVES);
     }
 
     /** Attempts used before the record was written. */
     int earlierAttempts() {
-        return log() == Log.QUEUE ? 0 : TaskHeaders.count(record.headers(), TaskHeaders.ATTEMPTS);
+        return forwardedCount(TaskHeaders.ATTEMPTS);
+    }
+
+    /** A record in the queue itself is a new task, whatever its headers say. */
+    private int forwardedCount(String header) {
+        return log() == Log.QUEUE ? 0 : TaskHeaders.count(record.headers(), header);
     }
 }
