@@ -11,7 +11,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final String CORE = "dev.sluice.consumer.core";
+    private static final String CORE = "dev.sluice.consumer.internal.schedule";
     private static final JavaClasses SLUICE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.sluice");
@@ -53,7 +53,7 @@ class ArchitectureTest {
                 .should()
                 .onlyDependOnClassesThat()
                 .haveNameMatching(
-                        "(dev\\.sluice\\.(consumer\\.core\\..*|common\\.(checkpoint\\.Checkpoint(\\$.*)?|PauseReason))"
+                        "(dev\\.sluice\\.(consumer\\.internal\\.schedule\\..*|common\\.(internal\\.checkpoint\\.Checkpoint(\\$.*)?|PauseReason))"
                                 + "|java\\.(lang|util|util\\.function|util\\.stream)\\.[A-Z].*|org\\.jspecify\\..*|\\[.*)")
                 .check(SLUICE);
     }

@@ -2,10 +2,10 @@ package dev.sluice.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.admin.deadletter.ErrorKind;
+import dev.sluice.admin.internal.deadletter.ErrorKind;
 import dev.sluice.common.DeadReason;
-import dev.sluice.common.wire.Envelope;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.Envelope;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;

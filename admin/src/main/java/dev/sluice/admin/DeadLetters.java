@@ -1,7 +1,7 @@
 package dev.sluice.admin;
 
-import dev.sluice.admin.deadletter.DeadLetterStore;
-import dev.sluice.common.check.Checks;
+import dev.sluice.admin.internal.deadletter.DeadLetterStore;
+import dev.sluice.common.internal.check.Checks;
 import java.util.function.Consumer;
 
 /**

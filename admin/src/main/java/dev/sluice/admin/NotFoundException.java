@@ -2,7 +2,7 @@ package dev.sluice.admin;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.util.Collection;
 import java.util.stream.Collectors;
 

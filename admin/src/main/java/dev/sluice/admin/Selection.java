@@ -1,7 +1,7 @@
 package dev.sluice.admin;
 
-import dev.sluice.admin.deadletter.DeadLetterStore;
-import dev.sluice.admin.deadletter.Plan;
+import dev.sluice.admin.internal.deadletter.DeadLetterStore;
+import dev.sluice.admin.internal.deadletter.Plan;
 import java.util.Set;
 import java.util.function.Consumer;
 

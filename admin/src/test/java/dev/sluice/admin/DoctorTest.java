@@ -3,7 +3,7 @@ package dev.sluice.admin;
 import static dev.sluice.admin.Finding.Level.FAIL;
 import static dev.sluice.admin.Finding.Level.OK;
 import static dev.sluice.admin.Finding.Level.WARN;
-import static dev.sluice.common.client.Clients.await;
+import static dev.sluice.common.internal.client.Clients.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;

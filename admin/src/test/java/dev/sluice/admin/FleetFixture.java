@@ -1,16 +1,16 @@
 package dev.sluice.admin;
 
-import static dev.sluice.common.client.Clients.await;
+import static dev.sluice.common.internal.client.Clients.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.client.Clients;
-import dev.sluice.common.topics.Topics;
-import dev.sluice.common.wire.Envelope;
-import dev.sluice.common.wire.Origin;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.internal.wire.Envelope;
+import dev.sluice.common.internal.wire.Origin;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

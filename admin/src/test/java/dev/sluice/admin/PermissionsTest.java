@@ -1,7 +1,7 @@
 package dev.sluice.admin;
 
 import static dev.sluice.admin.DeadLetterFilter.all;
-import static dev.sluice.common.client.Clients.await;
+import static dev.sluice.common.internal.client.Clients.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

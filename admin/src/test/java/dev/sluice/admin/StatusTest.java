@@ -1,6 +1,6 @@
 package dev.sluice.admin;
 
-import static dev.sluice.common.client.Clients.await;
+import static dev.sluice.common.internal.client.Clients.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -9,12 +9,12 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.PauseReason;
 import dev.sluice.common.Pauses;
-import dev.sluice.common.checkpoint.Checkpoint.Load;
-import dev.sluice.common.checkpoint.Checkpoint.Marks;
-import dev.sluice.common.checkpoint.Checkpoint.Summary;
-import dev.sluice.common.checkpoint.CheckpointCodec;
-import dev.sluice.common.checkpoint.CommitNote;
-import dev.sluice.common.wire.Origin;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
+import dev.sluice.common.internal.wire.Origin;
 import dev.sluice.testkit.KafkaExtension;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.sluice.bench;
 
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;

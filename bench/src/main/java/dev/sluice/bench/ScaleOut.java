@@ -9,7 +9,7 @@ import dev.sluice.bench.systems.Setup;
 import dev.sluice.bench.trial.Trial;
 import dev.sluice.bench.workload.Variant;
 import dev.sluice.bench.workload.Workload;
-import dev.sluice.common.topics.Topics;
+import dev.sluice.common.internal.topics.Topics;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

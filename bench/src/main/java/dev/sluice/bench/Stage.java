@@ -1,6 +1,6 @@
 package dev.sluice.bench;
 
-import static dev.sluice.common.client.Clients.await;
+import static dev.sluice.common.internal.client.Clients.await;
 
 import dev.sluice.bench.systems.Bare;
 import dev.sluice.bench.systems.Setup;
@@ -9,8 +9,8 @@ import dev.sluice.bench.workload.Job;
 import dev.sluice.bench.workload.Jobs;
 import dev.sluice.bench.workload.Workload;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.client.Clients;
-import dev.sluice.common.topics.Topics;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.producer.Publisher;
 import java.util.List;
 import java.util.Map;

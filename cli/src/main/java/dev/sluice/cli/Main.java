@@ -15,7 +15,7 @@ import dev.sluice.cli.shell.Terminal;
 import dev.sluice.cli.status.StatusCommand;
 import dev.sluice.cli.task.TaskCommand;
 import dev.sluice.cli.work.WorkCommand;
-import dev.sluice.common.text.Durations;
+import dev.sluice.common.internal.text.Durations;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.time.Duration;

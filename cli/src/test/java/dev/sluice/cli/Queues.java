@@ -3,7 +3,7 @@ package dev.sluice.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.client.Clients;
+import dev.sluice.common.internal.client.Clients;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.sluice.common;
 
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -2,9 +2,9 @@ package dev.sluice.common;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.common.text.Durations;
-import dev.sluice.common.text.Text;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.text.Durations;
+import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

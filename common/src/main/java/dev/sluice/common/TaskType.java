@@ -1,7 +1,7 @@
 package dev.sluice.common;
 
-import dev.sluice.common.text.Text;
-import dev.sluice.common.wire.DefaultJson;
+import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.wire.DefaultJson;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serde;

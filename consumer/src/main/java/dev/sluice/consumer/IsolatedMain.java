@@ -1,7 +1,7 @@
 package dev.sluice.consumer;
 
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.consumer.jvm.TaskServer;
+import dev.sluice.consumer.internal.process.jvm.TaskServer;
 
 /** The main class of a child JVM. Its arguments name the {@link Handlers} classes. */
 final class IsolatedMain {

@@ -1,9 +1,9 @@
 package dev.sluice.consumer;
 
-import dev.sluice.common.text.Text;
-import dev.sluice.consumer.process.ChildJvms;
-import dev.sluice.consumer.run.Binding;
-import dev.sluice.consumer.wiring.WorkerPlan;
+import dev.sluice.common.internal.text.Text;
+import dev.sluice.consumer.internal.attempt.Binding;
+import dev.sluice.consumer.internal.process.ChildJvms;
+import dev.sluice.consumer.internal.wiring.WorkerPlan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

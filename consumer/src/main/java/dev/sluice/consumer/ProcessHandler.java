@@ -1,7 +1,7 @@
 package dev.sluice.consumer;
 
-import dev.sluice.consumer.process.ExecHandler;
-import dev.sluice.consumer.process.PoolHandler;
+import dev.sluice.consumer.internal.process.ExecHandler;
+import dev.sluice.consumer.internal.process.PoolHandler;
 import java.util.concurrent.CompletionStage;
 
 /** A handler that runs tasks in child processes. Close it after its worker; no child outlives it. */

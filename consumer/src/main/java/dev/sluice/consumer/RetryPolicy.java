@@ -1,6 +1,6 @@
 package dev.sluice.consumer;
 
-import dev.sluice.common.check.Checks;
+import dev.sluice.common.internal.check.Checks;
 import io.github.resilience4j.core.IntervalFunction;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

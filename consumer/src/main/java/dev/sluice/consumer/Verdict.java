@@ -1,6 +1,6 @@
 package dev.sluice.consumer;
 
-import dev.sluice.common.check.Checks;
+import dev.sluice.common.internal.check.Checks;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

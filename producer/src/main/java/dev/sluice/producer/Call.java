@@ -2,8 +2,8 @@ package dev.sluice.producer;
 
 import dev.sluice.common.TaskState;
 import dev.sluice.common.TaskStatus;
-import dev.sluice.common.client.KafkaErrors;
-import dev.sluice.common.wire.DefaultJson;
+import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.common.internal.wire.DefaultJson;
 import java.lang.reflect.Type;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.sluice.producer;
 
-import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.common.internal.client.KafkaErrors;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,7 +1,7 @@
 package dev.sluice.producer;
 
 import dev.sluice.common.Fleet;
-import dev.sluice.common.topics.Topics;
+import dev.sluice.common.internal.topics.Topics;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

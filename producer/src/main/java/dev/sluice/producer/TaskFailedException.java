@@ -2,7 +2,7 @@ package dev.sluice.producer;
 
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskStatus;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** A task that was called for its result ended without one. Its status says whether the work was done. */

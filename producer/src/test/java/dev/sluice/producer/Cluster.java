@@ -3,8 +3,8 @@ package dev.sluice.producer;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.client.Clients;
-import dev.sluice.common.topics.Topics;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.topics.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

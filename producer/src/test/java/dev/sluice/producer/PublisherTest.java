@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.testkit.KafkaExtension;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.Arrays;

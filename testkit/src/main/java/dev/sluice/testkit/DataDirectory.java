@@ -4,8 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.client.KafkaErrors;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.common.internal.text.Text;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;

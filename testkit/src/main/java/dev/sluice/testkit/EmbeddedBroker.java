@@ -2,7 +2,7 @@ package dev.sluice.testkit;
 
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.common.internal.client.KafkaErrors;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

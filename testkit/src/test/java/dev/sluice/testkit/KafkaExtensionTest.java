@@ -3,7 +3,7 @@ package dev.sluice.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.client.Clients;
+import dev.sluice.common.internal.client.Clients;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;

@@ -3,7 +3,7 @@ package dev.sluice.testkit;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.client.Clients;
+import dev.sluice.common.internal.client.Clients;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.sluice.acceptance.chaos;
 import dev.sluice.acceptance.processes.Journal;
 import dev.sluice.acceptance.processes.Journal.Step;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.acceptance.processes.Child;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.client.Clients;
+import dev.sluice.common.internal.client.Clients;
 import dev.sluice.testkit.EmbeddedBroker;
 import java.nio.file.Path;
 import java.time.Duration;

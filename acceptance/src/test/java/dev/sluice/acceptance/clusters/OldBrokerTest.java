@@ -13,7 +13,7 @@ import dev.sluice.acceptance.processes.Settings;
 import dev.sluice.acceptance.worker.TestQueue;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.RetryPolicy;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.Worker;

@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import dev.sluice.acceptance.processes.ScriptedWorker.Action;
 import dev.sluice.acceptance.worker.TestQueue;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.testkit.KafkaExtension;
 import java.nio.file.Path;
 import java.util.ArrayList;

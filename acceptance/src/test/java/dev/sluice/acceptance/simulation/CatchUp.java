@@ -1,6 +1,6 @@
 package dev.sluice.acceptance.simulation;
 
-import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.internal.schedule.Log;
 import java.util.ArrayList;
 import java.util.List;
 

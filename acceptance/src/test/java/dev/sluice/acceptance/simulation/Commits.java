@@ -1,10 +1,10 @@
 package dev.sluice.acceptance.simulation;
 
 import dev.sluice.acceptance.history.Event;
-import dev.sluice.common.checkpoint.Checkpoint;
-import dev.sluice.common.checkpoint.CheckpointCodec;
-import dev.sluice.common.checkpoint.CommitNote;
-import dev.sluice.consumer.core.Partition;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
+import dev.sluice.consumer.internal.schedule.Partition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

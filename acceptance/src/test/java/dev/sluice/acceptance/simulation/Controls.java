@@ -1,6 +1,6 @@
 package dev.sluice.acceptance.simulation;
 
-import dev.sluice.consumer.core.Gate;
+import dev.sluice.consumer.internal.schedule.Gate;
 import java.util.Arrays;
 import java.util.Set;
 

@@ -1,8 +1,8 @@
 package dev.sluice.acceptance.simulation;
 
-import dev.sluice.consumer.core.Gate;
-import dev.sluice.consumer.core.Job;
-import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.internal.schedule.Gate;
+import dev.sluice.consumer.internal.schedule.Job;
+import dev.sluice.consumer.internal.schedule.Log;
 
 /** A record in a log, with what its handler will do. Each record is a task of its own in the history. */
 final class Entry {

@@ -1,7 +1,7 @@
 package dev.sluice.acceptance.simulation;
 
-import dev.sluice.consumer.core.Log;
-import dev.sluice.consumer.core.Partition;
+import dev.sluice.consumer.internal.schedule.Log;
+import dev.sluice.consumer.internal.schedule.Partition;
 import java.util.EnumMap;
 import java.util.Map;
 

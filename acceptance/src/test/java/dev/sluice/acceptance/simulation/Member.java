@@ -1,13 +1,13 @@
 package dev.sluice.acceptance.simulation;
 
 import dev.sluice.acceptance.history.Event;
-import dev.sluice.common.checkpoint.Checkpoint;
-import dev.sluice.common.checkpoint.Checkpoint.Held;
-import dev.sluice.common.checkpoint.Checkpoint.Span;
-import dev.sluice.consumer.core.Log;
-import dev.sluice.consumer.core.Partition;
-import dev.sluice.consumer.core.QueueState;
-import dev.sluice.consumer.core.Signals;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
+import dev.sluice.consumer.internal.schedule.Log;
+import dev.sluice.consumer.internal.schedule.Partition;
+import dev.sluice.consumer.internal.schedule.QueueState;
+import dev.sluice.consumer.internal.schedule.Signals;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.sluice.acceptance.simulation;
 
 import dev.sluice.acceptance.history.Event;
-import dev.sluice.consumer.core.Scheduler;
+import dev.sluice.consumer.internal.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 

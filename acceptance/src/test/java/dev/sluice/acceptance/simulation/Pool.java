@@ -5,9 +5,9 @@ import dev.sluice.acceptance.history.Event.Outcome;
 import dev.sluice.acceptance.simulation.Entry.Ending;
 import dev.sluice.acceptance.simulation.Entry.Loaded;
 import dev.sluice.common.DeadReason;
-import dev.sluice.consumer.core.Job;
-import dev.sluice.consumer.core.Partition;
-import dev.sluice.consumer.core.Scheduler;
+import dev.sluice.consumer.internal.schedule.Job;
+import dev.sluice.consumer.internal.schedule.Partition;
+import dev.sluice.consumer.internal.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.sluice.acceptance.simulation;
 
-import dev.sluice.consumer.core.Limits;
+import dev.sluice.consumer.internal.schedule.Limits;
 import java.util.random.RandomGenerator;
 
 /**

@@ -2,12 +2,12 @@ package dev.sluice.acceptance.simulation;
 
 import dev.sluice.acceptance.history.Event;
 import dev.sluice.acceptance.history.Event.Order;
-import dev.sluice.common.checkpoint.Checkpoint;
-import dev.sluice.common.checkpoint.CheckpointCodec;
-import dev.sluice.common.checkpoint.CommitNote;
-import dev.sluice.consumer.core.Checkpoints;
-import dev.sluice.consumer.core.Job;
-import dev.sluice.consumer.core.Log;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
+import dev.sluice.consumer.internal.schedule.Checkpoints;
+import dev.sluice.consumer.internal.schedule.Job;
+import dev.sluice.consumer.internal.schedule.Log;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.sluice.acceptance.simulation;
 
 import dev.sluice.acceptance.history.Report;
-import dev.sluice.common.checkpoint.Checkpoint;
-import dev.sluice.consumer.core.Job;
-import dev.sluice.consumer.core.Log;
-import dev.sluice.consumer.core.Partition;
-import dev.sluice.consumer.core.QueueState;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.consumer.internal.schedule.Job;
+import dev.sluice.consumer.internal.schedule.Log;
+import dev.sluice.consumer.internal.schedule.Partition;
+import dev.sluice.consumer.internal.schedule.QueueState;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 

@@ -1,8 +1,8 @@
 package dev.sluice.acceptance.simulation;
 
 import dev.sluice.acceptance.simulation.Entry.Loaded;
-import dev.sluice.consumer.core.Partition;
-import dev.sluice.consumer.core.Throttle;
+import dev.sluice.consumer.internal.schedule.Partition;
+import dev.sluice.consumer.internal.schedule.Throttle;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.acceptance.simulation.Entry.Ending;
 import dev.sluice.acceptance.simulation.Entry.Ordering;
 import dev.sluice.acceptance.simulation.Entry.Script;
-import dev.sluice.consumer.core.Job;
-import dev.sluice.consumer.core.Log;
+import dev.sluice.consumer.internal.schedule.Job;
+import dev.sluice.consumer.internal.schedule.Log;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -20,7 +20,7 @@ import dev.sluice.common.Task;
 import dev.sluice.common.TaskState;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.wire.StatusRecords;
+import dev.sluice.common.internal.wire.StatusRecords;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.Verdict;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.client.Clients;
+import dev.sluice.common.internal.client.Clients;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.Worker;
 import dev.sluice.testkit.EmbeddedBroker;

@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.ProcessHandler;
 import dev.sluice.consumer.Worker;

@@ -4,8 +4,8 @@ import static dev.sluice.acceptance.worker.TestQueue.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.checkpoint.CheckpointCodec;
-import dev.sluice.common.checkpoint.CommitNote;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.RetryPolicy;
 import dev.sluice.consumer.Verdict;

@@ -3,7 +3,7 @@ package dev.sluice.bench.chart;
 import static java.util.Comparator.comparingDouble;
 
 import dev.sluice.bench.systems.Contender;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package dev.sluice.bench.micro;
 
-import dev.sluice.common.checkpoint.Checkpoint;
-import dev.sluice.common.checkpoint.CheckpointCodec;
-import dev.sluice.common.checkpoint.CommitNote;
-import dev.sluice.consumer.core.Job;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
+import dev.sluice.consumer.internal.schedule.Job;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** One partition's checkpoint, with 6,000 tasks waiting among finished ones and 100 keys retrying. */

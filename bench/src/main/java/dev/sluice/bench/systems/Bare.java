@@ -6,7 +6,7 @@ import dev.sluice.bench.workload.Job;
 import dev.sluice.bench.workload.Jobs;
 import dev.sluice.bench.workload.Tally;
 import dev.sluice.bench.workload.Variant;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

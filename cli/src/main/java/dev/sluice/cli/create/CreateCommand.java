@@ -5,7 +5,7 @@ import dev.sluice.cli.shell.KafkaOptions;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.topics.Topics;
+import dev.sluice.common.internal.topics.Topics;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -3,7 +3,7 @@ package dev.sluice.cli.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import dev.sluice.consumer.Handlers;
 import dev.sluice.consumer.Health;
 import dev.sluice.testkit.EmbeddedBroker;

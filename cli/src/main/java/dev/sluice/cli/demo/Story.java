@@ -5,7 +5,7 @@ import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.topics.Topics;
+import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.producer.Publisher;
 import dev.sluice.producer.Receipt;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.sluice.cli.demo;
 
-import dev.sluice.common.text.Durations;
+import dev.sluice.common.internal.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.sluice.cli.dlq;
 
-import dev.sluice.common.text.Durations;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Durations;
+import dev.sluice.common.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;

@@ -3,7 +3,7 @@ package dev.sluice.cli.dlq;
 import dev.sluice.admin.DeadLetter;
 import dev.sluice.cli.shell.Table;
 import dev.sluice.cli.shell.Terminal;
-import dev.sluice.common.text.Payloads;
+import dev.sluice.common.internal.text.Payloads;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -3,7 +3,7 @@ package dev.sluice.cli.dlq;
 import dev.sluice.admin.Progress;
 import dev.sluice.cli.shell.ProgressLine;
 import dev.sluice.cli.shell.Terminal;
-import dev.sluice.common.text.Durations;
+import dev.sluice.common.internal.text.Durations;
 import java.time.Duration;
 import java.util.Locale;
 

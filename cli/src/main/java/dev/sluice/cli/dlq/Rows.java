@@ -2,9 +2,9 @@ package dev.sluice.cli.dlq;
 
 import dev.sluice.admin.DeadLetter;
 import dev.sluice.admin.ErrorGroup;
-import dev.sluice.common.text.Payloads;
-import dev.sluice.common.wire.Envelope;
-import dev.sluice.common.wire.FailedAttempt;
+import dev.sluice.common.internal.text.Payloads;
+import dev.sluice.common.internal.wire.Envelope;
+import dev.sluice.common.internal.wire.FailedAttempt;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;

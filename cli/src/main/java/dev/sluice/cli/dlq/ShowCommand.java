@@ -2,9 +2,9 @@ package dev.sluice.cli.dlq;
 
 import dev.sluice.admin.DeadLetter;
 import dev.sluice.cli.shell.Terminal;
-import dev.sluice.common.text.Payloads;
-import dev.sluice.common.text.Text;
-import dev.sluice.common.wire.Envelope;
+import dev.sluice.common.internal.text.Payloads;
+import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.wire.Envelope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

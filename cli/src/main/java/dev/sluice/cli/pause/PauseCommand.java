@@ -5,7 +5,7 @@ import dev.sluice.cli.shell.FleetOptions;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.Pauses;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -2,7 +2,7 @@ package dev.sluice.cli.publish;
 
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

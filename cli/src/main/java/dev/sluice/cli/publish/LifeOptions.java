@@ -1,7 +1,7 @@
 package dev.sluice.cli.publish;
 
 import dev.sluice.common.Task;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;

@@ -7,7 +7,7 @@ import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.producer.InvalidTaskException;
 import dev.sluice.producer.Publisher;
 import java.io.IOException;

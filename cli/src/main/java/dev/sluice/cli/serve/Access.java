@@ -2,7 +2,7 @@ package dev.sluice.cli.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.MessageDigest;

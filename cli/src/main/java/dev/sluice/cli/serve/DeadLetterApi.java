@@ -7,7 +7,7 @@ import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.Selection;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.cli.dlq.Rows;
-import dev.sluice.common.text.Payloads;
+import dev.sluice.common.internal.text.Payloads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;

@@ -3,7 +3,7 @@ package dev.sluice.cli.serve;
 import dev.sluice.admin.DeadLetterFilter;
 import dev.sluice.cli.shell.Times;
 import dev.sluice.common.DeadReason;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

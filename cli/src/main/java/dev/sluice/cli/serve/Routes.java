@@ -1,6 +1,6 @@
 package dev.sluice.cli.serve;
 
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;

@@ -8,7 +8,7 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.text.Durations;
+import dev.sluice.common.internal.text.Durations;
 import dev.sluice.producer.BufferFullException;
 import dev.sluice.producer.InvalidTaskException;
 import dev.sluice.producer.Publisher;

@@ -4,7 +4,7 @@ import dev.sluice.cli.publish.ExportedTask;
 import dev.sluice.cli.publish.JsonValue;
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskType;
-import dev.sluice.common.text.Durations;
+import dev.sluice.common.internal.text.Durations;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.sluice.cli.serve;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.producer.Publisher;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;

@@ -3,7 +3,7 @@ package dev.sluice.cli.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;

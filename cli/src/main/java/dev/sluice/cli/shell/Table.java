@@ -1,6 +1,6 @@
 package dev.sluice.cli.shell;
 
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

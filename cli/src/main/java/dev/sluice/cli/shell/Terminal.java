@@ -2,7 +2,7 @@ package dev.sluice.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;

@@ -1,7 +1,7 @@
 package dev.sluice.cli.shell;
 
-import dev.sluice.common.text.Durations;
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Durations;
+import dev.sluice.common.internal.text.Text;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;

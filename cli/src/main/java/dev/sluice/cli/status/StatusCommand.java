@@ -8,7 +8,7 @@ import dev.sluice.cli.shell.KafkaOptions;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
-import dev.sluice.common.text.Durations;
+import dev.sluice.common.internal.text.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;

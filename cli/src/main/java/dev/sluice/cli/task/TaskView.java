@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.admin.Cancellation;
 import dev.sluice.cli.shell.Output;
 import dev.sluice.common.TaskStatus;
-import dev.sluice.common.text.Payloads;
+import dev.sluice.common.internal.text.Payloads;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.sluice.cli.work;
 
-import dev.sluice.common.text.Text;
+import dev.sluice.common.internal.text.Text;
 import dev.sluice.consumer.Worker;
 import java.time.Duration;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package dev.sluice.cli.work;
 
-import dev.sluice.common.client.KafkaErrors;
+import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.consumer.Handlers;
 import dev.sluice.consumer.Worker;
 import java.io.IOException;

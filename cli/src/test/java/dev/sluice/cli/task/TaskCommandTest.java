@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.cli.Cli;
 import dev.sluice.cli.Queues;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.testkit.KafkaExtension;
 import java.io.IOException;
 import java.io.InputStream;

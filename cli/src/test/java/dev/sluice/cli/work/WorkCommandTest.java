@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.cli.Cli;
 import dev.sluice.cli.Queues;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.wire.TaskHeaders;
+import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.Handlers;
 import dev.sluice.testkit.EmbeddedBroker;
 import dev.sluice.testkit.KafkaExtension;

@@ -1,0 +1,170 @@
+package dev.sluice.admin.internal.control;
+
+import dev.sluice.admin.NotFoundException;
+import dev.sluice.admin.internal.log.Survey;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.internal.wire.Control;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Gives fleets their orders, and reads those that stand. Thread-safe. */
+public final class Controls implements AutoCloseable {
+    // Every worker holds all of a fleet's orders in memory.
+    private static final int MAX_CANCELLATIONS = 250_000;
+    private static final int MAX_PAUSED_TYPES = 1_000;
+
+    private static final int WRITTEN_AT_ONCE = 10_000;
+
+    private final Clients clients;
+    private final Topics topics;
+    private final Predicate<Fleet> isEmpty;
+    private final Map<Fleet, StandingOrders> fleets = new ConcurrentHashMap<>();
+    private @Nullable Producer<byte[], byte[]> producer;
+
+    public Controls(Clients clients, Topics topics, Predicate<Fleet> isEmpty) {
+        this.clients = clients;
+        this.topics = topics;
+        this.isEmpty = isEmpty;
+    }
+
+    /** As of the survey, or later. */
+    public Pauses pauses(Fleet fleet, Survey survey) {
+        return survey.own(fleet, Fleet::stateTopic)
+                .filter(Controls::hasOrders)
+                .map(state -> ordersOf(fleet)
+                        .catchUp(
+                                state,
+                                survey.spans(state)
+                                        .get(Control.ORDERS_PARTITION)
+                                        .to())
+                        .pauses())
+                .orElse(Pauses.NONE);
+    }
+
+    public @Nullable Instant cancelledAt(Fleet fleet, String id) {
+        return read(fleet).map(orders -> orders.cancelledAt(id)).orElse(null);
+    }
+
+    /** Throws {@link NotFoundException} unless the queue exists and, if it is not the default one, the fleet. */
+    public void requireFleet(Fleet fleet) {
+        if (topics.describe(fleet.queue()).isEmpty()) {
+            throw NotFoundException.queue(fleet);
+        }
+        if (!fleet.isDefault() && topics.describe(fleet.stateTopic()).isEmpty()) {
+            throw NotFoundException.fleet(fleet);
+        }
+    }
+
+    /** Returns what is paused afterwards. */
+    public Pauses pause(Fleet fleet, @Nullable String type, boolean paused) {
+        if (type != null) {
+            Text.checkName("a task type's name", type);
+        }
+        List<String> types = open(fleet).pauses().types();
+        if (paused && type != null && types.size() >= MAX_PAUSED_TYPES && !types.contains(type)) {
+            throw new SluiceException("cannot pause type " + Text.quote(type) + ": queue " + fleet.queue() + " has "
+                    + MAX_PAUSED_TYPES + " paused types, which is the limit; resume some, or pause the whole queue");
+        }
+        write(fleet, List.of(new Control.Pause(type, paused)));
+        return open(fleet).pauses();
+    }
+
+    public void cancel(Fleet fleet, String id, Instant at) {
+        StandingOrders orders = open(fleet);
+        if (orders.countCancellations() >= MAX_CANCELLATIONS && orders.cancelledAt(id) == null) {
+            withdrawSpent(fleet, orders.cancellations());
+            if (open(fleet).countCancellations() >= MAX_CANCELLATIONS) {
+                throw new SluiceException("cannot cancel task " + Text.quote(id) + ": queue " + fleet.queue() + " has "
+                        + MAX_CANCELLATIONS + " standing cancellations, which is the limit; try again when nothing is"
+                        + " ready, running or delayed, which lets them be withdrawn");
+            }
+        }
+        write(fleet, List.of(new Control.Cancel(id, at)));
+    }
+
+    @Override
+    public synchronized void close() {
+        fleets.values().forEach(StandingOrders::close);
+        if (producer != null) {
+            producer.close(Duration.ZERO);
+        }
+    }
+
+    /** An empty fleet has met the task of every cancellation that was read before it was found empty. */
+    private void withdrawSpent(Fleet fleet, Map<String, Instant> candidates) {
+        Instant spentBefore = isEmpty.test(fleet) ? Instant.MAX : Instant.now().minus(Control.CANCEL_LIFETIME);
+        StandingOrders now = open(fleet);
+        List<Control.Cancel> withdrawals = candidates.entrySet().stream()
+                .filter(order -> order.getValue().isBefore(spentBefore))
+                .filter(order -> order.getValue().equals(now.cancelledAt(order.getKey())))
+                .map(order -> new Control.Cancel(order.getKey(), null))
+                .toList();
+        for (int from = 0; from < withdrawals.size(); from += WRITTEN_AT_ONCE) {
+            write(fleet, withdrawals.subList(from, Math.min(from + WRITTEN_AT_ONCE, withdrawals.size())));
+        }
+    }
+
+    private Optional<StandingOrders> read(Fleet fleet) {
+        var orders = new TopicPartition(fleet.stateTopic(), Control.ORDERS_PARTITION);
+        return topics.describe(fleet.stateTopic())
+                .filter(Controls::hasOrders)
+                .map(state -> ordersOf(fleet)
+                        .catchUp(state, topics.endOffsets(List.of(orders)).getOrDefault(orders, 0L)));
+    }
+
+    private StandingOrders ordersOf(Fleet fleet) {
+        return fleets.computeIfAbsent(fleet, f -> new StandingOrders(clients, f));
+    }
+
+    private static boolean hasOrders(TopicDescription state) {
+        return state.partitions().size() > Control.ORDERS_PARTITION;
+    }
+
+    /** A queue that no worker has seen yet gets its topics here. */
+    private StandingOrders open(Fleet fleet) {
+        return read(fleet).orElseGet(() -> {
+            requireFleet(fleet);
+            topics.ensureFleet(fleet, Topics.DEFAULT_PARTITIONS);
+            return read(fleet).orElseThrow(() -> NotFoundException.fleet(fleet));
+        });
+    }
+
+    private void write(Fleet fleet, List<? extends Control> orders) {
+        String action = "write to topic " + fleet.stateTopic();
+        try {
+            Producer<byte[], byte[]> writer = writer();
+            orders.stream()
+                    .map(order ->
+                            new ProducerRecord<>(fleet.stateTopic(), order.partition(), order.key(), order.value()))
+                    .map(writer::send)
+                    .toList()
+                    .forEach(sent -> Clients.await(action, sent));
+        } catch (KafkaException e) {
+            throw new SluiceException("cannot " + action + ": " + KafkaErrors.describe(e), e);
+        }
+    }
+
+    private synchronized Producer<byte[], byte[]> writer() {
+        if (producer == null) {
+            producer = clients.producer("orders", Map.of("linger.ms", 0, "max.block.ms", 10_000), Map.of());
+        }
+        return producer;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.sluice.admin.internal.deadletter;
+
+import dev.sluice.admin.DeadLetter;
+import dev.sluice.admin.DeadLetterFilter;
+import dev.sluice.admin.DeadLetterSummary;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** The offsets that an action is to resolve. One thread fills it, and after that it is only read. */
+public final class Plan {
+    private final Snapshot snapshot;
+    private final DeadLetterFilter filter;
+    private final long limit;
+    private final Offsets selected = new Offsets();
+    private final Summarizer summarizer = new Summarizer();
+    private final Set<String> missingIds;
+    private final Map<UUID, List<Position>> twins = new HashMap<>();
+
+    Plan(Snapshot snapshot, DeadLetterFilter filter, long limit) {
+        this.snapshot = snapshot;
+        this.filter = filter;
+        this.limit = limit;
+        this.missingIds = new LinkedHashSet<>(filter.namedIds());
+    }
+
+    void consider(ConsumerRecord<byte[], byte[]> record) {
+        DeadLetter letter = new DeadLetter(record);
+        if (filter.matches(letter)) {
+            if (!missingIds.isEmpty()) {
+                missingIds.remove(letter.id());
+            }
+            if (summarizer.total() < limit) {
+                selected.add(record.partition(), record.offset());
+                summarizer.add(letter);
+            }
+        }
+    }
+
+    void noteTwin(ConsumerRecord<byte[], byte[]> twin) {
+        twins.computeIfAbsent(Deaths.idOf(twin), death -> new ArrayList<>(1)).add(Position.of(twin));
+    }
+
+    /** The records' offsets and their twins'. They go in one entry, or a twin could outlive its original. */
+    Offsets withTwins(List<ConsumerRecord<byte[], byte[]>> records) {
+        Offsets offsets = new Offsets();
+        for (var record : records) {
+            offsets.add(record.partition(), record.offset());
+            if (!twins.isEmpty()) {
+                twins.getOrDefault(Deaths.idOf(record), List.of())
+                        .forEach(twin -> offsets.add(twin.partition(), twin.offset()));
+            }
+        }
+        return offsets;
+    }
+
+    Snapshot snapshot() {
+        return snapshot;
+    }
+
+    Offsets selected() {
+        return selected;
+    }
+
+    long size() {
+        return summarizer.total();
+    }
+
+    public DeadLetterSummary summary() {
+        return summarizer.summary();
+    }
+
+    public Set<String> missingIds() {
+        return Collections.unmodifiableSet(missingIds);
+    }
+}

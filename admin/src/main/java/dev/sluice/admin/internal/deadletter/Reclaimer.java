@@ -1,0 +1,56 @@
+package dev.sluice.admin.internal.deadletter;
+
+import dev.sluice.admin.internal.log.LogReader;
+import dev.sluice.admin.internal.log.LogReader.Span;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.topics.Topics;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Deletes each partition's records up to its first unresolved one, and then the entries that named them. */
+record Reclaimer(Admin admin, Fleet fleet, Journal journal, LogReader log) {
+    private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
+
+    /** A failure, such as a user who may not delete records, costs only space, and the next action tries again. */
+    void reclaim(Uuid topicId) {
+        try {
+            journal.catchUp();
+            Topics topics = new Topics(admin);
+            topics.describe(fleet.deadLetterTopic())
+                    .filter(topic -> topic.topicId().equals(topicId))
+                    .ifPresent(topic -> reclaim(Snapshot.take(topics, topic).stable(log)));
+        } catch (SluiceException e) {
+            LOG.debug("resolved dead letters stay in topic {}: {}", fleet.deadLetterTopic(), e.getMessage());
+        }
+    }
+
+    private void reclaim(Snapshot snapshot) {
+        Map<Integer, Long> starts = new HashMap<>();
+        Map<TopicPartition, RecordsToDelete> prefixes = new HashMap<>();
+        for (Span span : snapshot.spans()) {
+            // Offsets alone would not do: a transaction's marker is never resolved, and would end every prefix.
+            log.start(List.of(span), journal.resolved()::nextOut);
+            var unresolved = log.next();
+            long start = unresolved == null ? span.to() : unresolved.offset();
+            starts.put(span.partition(), start);
+            if (start > span.from()) {
+                prefixes.put(
+                        new TopicPartition(fleet.deadLetterTopic(), span.partition()),
+                        RecordsToDelete.beforeOffset(start));
+            }
+        }
+        if (!prefixes.isEmpty()) {
+            Clients.await("delete them", admin.deleteRecords(prefixes).all());
+        }
+        journal.forgetBelow(starts);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.sluice.admin.internal.deadletter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.internal.text.Text;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.Uuid;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The state topic's entries for one dead-letter topic, as far as they have been read. Not thread-safe. */
+final class Resolutions {
+    private static final Logger LOG = LoggerFactory.getLogger(Resolutions.class);
+
+    private final String ownPrefix;
+    /** Only grows: an entry is deleted after the records it names, never to bring them back. */
+    private final Offsets resolved = new Offsets();
+    /** In the order they were made. */
+    private final Map<String, Offsets> claims = new LinkedHashMap<>();
+    /** The highest offsets that each stored entry names. One for an earlier dead-letter topic names none. */
+    private final Map<String, Map<Integer, Long>> stored = new HashMap<>();
+
+    private long position;
+    private long changes;
+
+    Resolutions(Uuid deadLetterTopicId) {
+        this.ownPrefix = Entry.keyPrefix(deadLetterTopicId);
+    }
+
+    void apply(ConsumerRecord<byte[], byte[]> record) {
+        String key = record.key() == null ? "" : new String(record.key(), UTF_8);
+        if (!key.startsWith(Entry.KEY_PREFIX)) {
+            return;
+        }
+        claims.remove(key);
+        stored.remove(key);
+        if (record.value() == null) {
+            return;
+        }
+        Optional<Entry> parsed = Entry.parse(new String(record.value(), UTF_8));
+        if (parsed.isEmpty()) {
+            LOG.warn("ignoring {} in topic {}: it is damaged, or from a newer Sluice", Text.quote(key), record.topic());
+        } else if (key.startsWith(ownPrefix)) {
+            apply(key, parsed.get());
+        } else {
+            stored.put(key, Map.of());
+        }
+    }
+
+    private void apply(String key, Entry entry) {
+        stored.put(key, entry.offsets().highest());
+        if (entry.state() == Entry.State.CLAIMED) {
+            claims.put(key, entry.offsets());
+        } else {
+            resolved.addAll(entry.offsets());
+            changes++;
+        }
+    }
+
+    Offsets resolved() {
+        return resolved;
+    }
+
+    /** Differs from an earlier value if more has been resolved since. */
+    long changes() {
+        return changes;
+    }
+
+    /** The next offset to read in the state topic. */
+    long position() {
+        return position;
+    }
+
+    void advanceTo(long offset) {
+        position = offset;
+    }
+
+    /** The key of the earliest open claim that was made before {@code mine} and passes the test. */
+    Optional<String> claimBefore(String mine, Predicate<Map.Entry<String, Offsets>> test) {
+        return claims.entrySet().stream()
+                .takeWhile(claim -> !claim.getKey().equals(mine))
+                .filter(test)
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+
+    /** The keys of entries that name nothing from these offsets on, which are given by partition. */
+    List<String> keysBelow(Map<Integer, Long> starts) {
+        return stored.entrySet().stream()
+                .filter(entry -> entry.getValue().entrySet().stream()
+                        .allMatch(highest -> highest.getValue() < starts.getOrDefault(highest.getKey(), 0L)))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+}

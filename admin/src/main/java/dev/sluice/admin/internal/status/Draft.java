@@ -1,0 +1,122 @@
+package dev.sluice.admin.internal.status;
+
+import dev.sluice.admin.FleetStatus;
+import dev.sluice.admin.HoldingTask;
+import dev.sluice.admin.NotFoundException;
+import dev.sluice.admin.PartitionStatus;
+import dev.sluice.admin.WorkerStatus;
+import dev.sluice.admin.internal.log.Survey;
+import dev.sluice.admin.internal.status.FleetOffsets.Log;
+import dev.sluice.admin.internal.status.Heads.Head;
+import dev.sluice.admin.internal.status.Heads.Spot;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One fleet's status as far as its offsets, commit notes and members tell it. The rest needs records to be read. */
+final class Draft {
+    private final Fleet fleet;
+    private final Instant now = Instant.now();
+    private final FleetOffsets offsets;
+    private final List<Member> members;
+    private final Map<TopicPartition, String> owners = new HashMap<>();
+    private final List<Backlog> backlogs;
+
+    Draft(Fleet fleet, Survey survey, Future<ConsumerGroupDescription> group) {
+        this.fleet = fleet;
+        offsets = FleetOffsets.of(survey, fleet);
+        if (!fleet.isDefault() && !offsets.hasTrace()) {
+            throw NotFoundException.fleet(fleet);
+        }
+        members = Member.allOf(group, fleet);
+        members.forEach(member -> member.partitions().forEach(partition -> owners.put(partition, member.name())));
+        backlogs = offsets.queue().stream()
+                .map(queue -> Backlog.of(queue, returnedTo(queue), owners.containsKey(queue.partition())))
+                .toList();
+    }
+
+    /** The records that say how long tasks have waited, and which ones hold the commits. */
+    Stream<Spot> spots() {
+        return backlogs.stream()
+                .flatMap(backlog -> Stream.concat(backlog.heads().stream(), Stream.ofNullable(backlog.holding())));
+    }
+
+    FleetStatus complete(Map<Spot, Head> heads, long dead, Pauses paused) {
+        List<PartitionStatus> partitions = partitions(heads);
+        List<WorkerStatus> workers = members.stream()
+                .map(member -> worker(member.name(), partitions))
+                .toList();
+        long delayed = offsets.delay().stream().mapToLong(Log::lag).sum();
+        return new FleetStatus(fleet, now, delayed, dead, workers, partitions, paused);
+    }
+
+    private List<PartitionStatus> partitions(Map<Spot, Head> heads) {
+        List<PartitionStatus> partitions = new ArrayList<>();
+        for (Log queue : offsets.queue()) {
+            int number = queue.partition().partition();
+            Backlog backlog = backlogs.get(number);
+            Log returned = returnedTo(queue);
+            partitions.add(new PartitionStatus(
+                    number,
+                    owners.get(queue.partition()),
+                    backlog.ready(),
+                    backlog.running(),
+                    backlog.retrying(),
+                    oldestAge(backlog, heads),
+                    queue.committed(),
+                    queue.end(),
+                    queue.end() + (returned == null ? 0 : returned.end()),
+                    backlog.load().paused(),
+                    backlog.load().parkedKeys(),
+                    Optional.ofNullable(backlog.holding())
+                            .map(heads::get)
+                            .map(head -> new HoldingTask(head.id(), head.type(), head.key(), age(head.millis())))
+                            .orElse(null)));
+        }
+        return partitions;
+    }
+
+    private WorkerStatus worker(String name, List<PartitionStatus> partitions) {
+        List<PartitionStatus> owned =
+                partitions.stream().filter(p -> name.equals(p.owner())).toList();
+        int concurrency = owned.stream()
+                .mapToInt(p -> backlogs.get(p.partition()).load().concurrency())
+                .max()
+                .orElse(0);
+        return new WorkerStatus(name, concurrency, owned);
+    }
+
+    private @Nullable Log returnedTo(Log queue) {
+        int number = queue.partition().partition();
+        return number < offsets.ready().size() ? offsets.ready().get(number) : null;
+    }
+
+    private @Nullable Duration oldestAge(Backlog backlog, Map<Spot, Head> heads) {
+        return Stream.concat(
+                        Stream.of(backlog.oldestMillis()),
+                        backlog.heads().stream()
+                                .map(heads::get)
+                                .filter(Objects::nonNull)
+                                .map(Head::millis))
+                .filter(millis -> millis > 0)
+                .min(Long::compare)
+                .map(millis -> age(millis))
+                .orElse(null);
+    }
+
+    private Duration age(long millis) {
+        return Duration.ofMillis(Math.max(0, now.toEpochMilli() - millis));
+    }
+}

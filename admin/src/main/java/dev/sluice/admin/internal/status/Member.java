@@ -1,0 +1,44 @@
+package dev.sluice.admin.internal.status;
+
+import static dev.sluice.common.internal.client.Clients.await;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.SluiceException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/** A worker as its consumer group knows it. */
+record Member(String name, Set<TopicPartition> partitions) {
+    private static final int ID_CHARACTERS = 6;
+
+    /** Several queues can share a group, so members that work only on the others are left out. */
+    static List<Member> allOf(Future<ConsumerGroupDescription> group, Fleet fleet) {
+        try {
+            return await("describe group " + fleet.group(), group).members().stream()
+                    .map(Member::of)
+                    .filter(member -> member.partitions.isEmpty()
+                            || member.partitions.stream()
+                                    .anyMatch(partition -> partition.topic().equals(fleet.queue())))
+                    .sorted(Comparator.comparing(Member::name))
+                    .toList();
+        } catch (SluiceException e) {
+            if (e.getCause() instanceof GroupIdNotFoundException) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private static Member of(MemberDescription member) {
+        String id = member.consumerId();
+        String name = member.clientId() + "@" + member.host().replaceFirst("^/", "") + "/"
+                + id.substring(Math.max(0, id.length() - ID_CHARACTERS));
+        return new Member(name, member.assignment().topicPartitions());
+    }
+}

@@ -1,0 +1,94 @@
+package dev.sluice.admin.internal.status;
+
+import static java.util.concurrent.CompletableFuture.supplyAsync;
+
+import dev.sluice.admin.FleetStatus;
+import dev.sluice.admin.Statuses;
+import dev.sluice.admin.internal.control.Controls;
+import dev.sluice.admin.internal.deadletter.DeadLetterCounter;
+import dev.sluice.admin.internal.log.Survey;
+import dev.sluice.admin.internal.status.Heads.Head;
+import dev.sluice.admin.internal.status.Heads.Spot;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.client.Clients;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+
+/** Reads the statuses of many fleets with about as many requests as one takes. Thread-safe. */
+public final class StatusReader {
+    /** For what takes a consumer for each fleet, and mostly waits for it. */
+    private static final int THREADS = 8;
+
+    private final Clients clients;
+    private final Admin admin;
+    private final Controls controls;
+    private final Map<Fleet, DeadLetterCounter> counters = new ConcurrentHashMap<>();
+
+    public StatusReader(Clients clients, Admin admin, Controls controls) {
+        this.clients = clients;
+        this.admin = admin;
+        this.controls = controls;
+    }
+
+    public Statuses read(List<Fleet> fleets) {
+        Survey survey = new Survey(admin, fleets);
+        Set<String> names = fleets.stream().map(Fleet::group).collect(Collectors.toSet());
+        var groups = admin.describeConsumerGroups(names).describedGroups();
+        Map<Fleet, SluiceException> unreadable = new LinkedHashMap<>();
+        Map<Fleet, Draft> drafts = new LinkedHashMap<>();
+        for (Fleet fleet : fleets) {
+            try {
+                drafts.put(fleet, new Draft(fleet, survey, Objects.requireNonNull(groups.get(fleet.group()))));
+            } catch (SluiceException e) {
+                unreadable.put(fleet, e);
+            }
+        }
+        ExecutorService threads = Executors.newFixedThreadPool(THREADS, job -> new Thread(job, "sluice-status"));
+        try {
+            List<Spot> spots = drafts.values().stream().flatMap(Draft::spots).toList();
+            CompletableFuture<Map<Spot, Head>> heads = supplyAsync(() -> Heads.read(clients, spots), threads);
+            Map<Fleet, CompletableFuture<FleetStatus>> statuses = new LinkedHashMap<>();
+            drafts.forEach((fleet, draft) -> statuses.put(
+                    fleet,
+                    supplyAsync(() -> sidesOf(fleet, survey), threads)
+                            .thenCombine(
+                                    heads, (sides, found) -> draft.complete(found, sides.dead(), sides.paused()))));
+            return gather(statuses, unreadable);
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
+    private record Sides(long dead, Pauses paused) {}
+
+    private Sides sidesOf(Fleet fleet, Survey survey) {
+        DeadLetterCounter counter = counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, f));
+        return new Sides(counter.count(survey), controls.pauses(fleet, survey));
+    }
+
+    private static Statuses gather(
+            Map<Fleet, CompletableFuture<FleetStatus>> statuses, Map<Fleet, SluiceException> unreadable) {
+        List<FleetStatus> read = new ArrayList<>();
+        statuses.forEach((fleet, status) -> {
+            try {
+                read.add(Clients.await("read the status of queue " + fleet.label(), status));
+            } catch (SluiceException e) {
+                unreadable.put(fleet, e.getCause() instanceof SluiceException own ? own : e);
+            }
+        });
+        return new Statuses(List.copyOf(read), Collections.unmodifiableMap(unreadable));
+    }
+}

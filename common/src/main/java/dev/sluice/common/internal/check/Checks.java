@@ -1,0 +1,38 @@
+package dev.sluice.common.internal.check;
+
+import dev.sluice.common.internal.text.Durations;
+import java.time.Duration;
+
+/** Range checks for settings. */
+public final class Checks {
+    private static final Duration LONGEST = Duration.ofDays(366);
+
+    private Checks() {}
+
+    public static long between(String what, long value, long min, long max) {
+        if (value < min || value > max) {
+            throw new IllegalArgumentException(
+                    what + " must be " + (value < min ? "at least " + min : "at most " + max) + ", but was " + value);
+        }
+        return value;
+    }
+
+    public static int atLeastOne(String what, int value) {
+        return (int) between(what, value, 1, Integer.MAX_VALUE);
+    }
+
+    public static Duration delay(String what, Duration value) {
+        if (value.isNegative() || value.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(
+                    what + " must be between 0 and " + Durations.format(LONGEST) + ", but was " + value);
+        }
+        return value;
+    }
+
+    public static Duration positive(String what, Duration value) {
+        if (delay(what, value).toMillis() < 1) {
+            throw new IllegalArgumentException(what + " must be at least 1ms, but was " + Durations.format(value));
+        }
+        return value;
+    }
+}

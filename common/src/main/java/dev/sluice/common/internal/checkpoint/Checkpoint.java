@@ -1,0 +1,83 @@
+package dev.sluice.common.internal.checkpoint;
+
+import dev.sluice.common.PauseReason;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Exactly which tasks of one partition are unfinished, in the queue and in its ready topic. A task below a log's high
+ * mark is finished unless a range or a held lane names it.
+ *
+ * @param queueRanges unfinished offsets of the queue with nothing else to remember, in order
+ * @param readyRanges the same for the ready topic
+ */
+public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> readyRanges, List<Held> held) {
+
+    /**
+     * The part that always fits in commit metadata, and all that {@code sluice status} needs.
+     *
+     * @param clean whether the owner let go on purpose; false while it is still at work
+     * @param crashes unclean exits in a row that came soon after the partition was taken
+     * @param ordering a fingerprint of which task types the owner ran in key order
+     * @param unfinished tasks below the high marks that are unfinished, the running and retrying ones included
+     * @param oldestReadyMillis the timestamp of the oldest task that is waiting for a slot, or 0
+     */
+    public record Summary(
+            Marks queue,
+            Marks ready,
+            boolean clean,
+            int crashes,
+            int ordering,
+            long unfinished,
+            int running,
+            int retrying,
+            long oldestReadyMillis,
+            Load load) {}
+
+    /**
+     * What the owner says of itself, for people to read.
+     *
+     * @param concurrency the size of its pool, which all its partitions share
+     */
+    public record Load(
+            int concurrency, int parkedKeys, @Nullable PauseReason paused) {
+        public static final Load NONE = new Load(0, 0, null);
+    }
+
+    /**
+     * How far one log has been read.
+     *
+     * @param topic a fingerprint of the topic's id
+     * @param base the lowest unfinished offset, which is the committed offset
+     * @param high the first offset that was never read
+     * @param epoch the leader epoch of the last record read, which shows up a truncated log, or -1
+     */
+    public record Marks(long topic, long base, long high, int epoch) {}
+
+    /** Offsets from {@code from} up to but excluding {@code to}. */
+    public record Range(long from, long to) {}
+
+    /**
+     * A key that is retrying, parked or suspected of a crash.
+     *
+     * @param lane the key's hash, or for an unordered task a number made from its offset
+     * @param failures attempts that the first task has used where it lies
+     * @param dueMillis when the first task may run, or 0
+     * @param idHash a hash of the first task's id, by which a cancellation ends its wait
+     * @param strikes crashes that the first task was running in
+     * @param noted whether the first task was cleared to start, so that an unclean exit is a strike
+     * @param anyType whether the spans cover the key's records whatever their type's ordering
+     */
+    public record Held(
+            long lane,
+            int failures,
+            long dueMillis,
+            int idHash,
+            int strikes,
+            boolean noted,
+            boolean anyType,
+            List<Span> spans) {}
+
+    /** Every one of a key's {@code count} tasks in one log from offset {@code from} to {@code last} inclusive. */
+    public record Span(boolean ready, long from, long last, long count) {}
+}

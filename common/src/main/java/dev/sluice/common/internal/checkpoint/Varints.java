@@ -1,0 +1,85 @@
+package dev.sluice.common.internal.checkpoint;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+
+/** A sequence of non-negative LEB128 numbers and 8-byte words, sealed with a CRC-32C. */
+final class Varints {
+    private Varints() {}
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+
+    static final class Writer {
+        private static final int LONGEST_ITEM = 10;
+
+        private ByteBuffer out = ByteBuffer.allocate(256);
+
+        Writer number(long value) {
+            if (value < 0) {
+                throw new IllegalArgumentException("a checkpoint holds no negative number, but got " + value);
+            }
+            makeRoom();
+            long rest = value;
+            for (; rest >= 0x80; rest >>>= 7) {
+                out.put((byte) (rest | 0x80));
+            }
+            out.put((byte) rest);
+            return this;
+        }
+
+        Writer fixed(long value) {
+            makeRoom();
+            out.putLong(value);
+            return this;
+        }
+
+        byte[] sealed() {
+            makeRoom();
+            out.putInt(checksum(out.array(), out.position()));
+            return Arrays.copyOf(out.array(), out.position());
+        }
+
+        private void makeRoom() {
+            if (out.remaining() < LONGEST_ITEM) {
+                out = ByteBuffer.allocate(out.capacity() * 2).put(out.flip());
+            }
+        }
+    }
+
+    static final class Reader {
+        private final ByteBuffer in;
+
+        Reader(byte[] sealed) {
+            int length = sealed.length - Integer.BYTES;
+            if (length < 0 || ByteBuffer.wrap(sealed).getInt(length) != checksum(sealed, length)) {
+                throw new IllegalArgumentException("wrong checksum");
+            }
+            in = ByteBuffer.wrap(sealed, 0, length);
+        }
+
+        long number() {
+            long value = 0;
+            for (int shift = 0; shift < Long.SIZE - 1; shift += 7) {
+                byte next = in.get();
+                value |= (long) (next & 0x7f) << shift;
+                if (next >= 0) {
+                    return value;
+                }
+            }
+            throw new IllegalArgumentException("number too long");
+        }
+
+        int small() {
+            return Math.toIntExact(number());
+        }
+
+        long fixed() {
+            return in.getLong();
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.sluice.common.internal.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.Base64;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+
+/** Tells whether a key, header or payload can be shown as text or as JSON with nothing lost. */
+public final class Payloads {
+    private Payloads() {}
+
+    /** Empty if the bytes are not UTF-8. */
+    public static Optional<String> text(byte[] bytes) {
+        try {
+            return Optional.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+        } catch (CharacterCodingException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The text, or else {@code base64:} and the bytes. */
+    public static String readable(byte[] bytes) {
+        return text(bytes).orElseGet(() -> "base64:" + Base64.getEncoder().encodeToString(bytes));
+    }
+
+    /** The bytes on one line, if they are one JSON value. They are copied as text, so numbers keep every digit. */
+    public static Optional<String> jsonLine(byte[] bytes) {
+        // JSON has raw line breaks and tabs only between its tokens.
+        return text(bytes)
+                .filter(Payloads::isJson)
+                .map(json -> json.replace('\n', ' ').replace('\r', ' ').replace('\t', ' '));
+    }
+
+    private static boolean isJson(String text) {
+        try (JsonParser parser = Json.FACTORY.createParser(ObjectReadContext.empty(), text)) {
+            return parser.nextToken() != null && parser.skipChildren().nextToken() == null;
+        } catch (JacksonException e) {
+            return false;
+        }
+    }
+
+    /** A holder, so that reading text loads no Jackson. */
+    private static final class Json {
+        /** Leaves room for the value to be put inside another and read again under Jackson's default limit. */
+        static final JsonFactory FACTORY = JsonFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(StreamReadConstraints.DEFAULT_MAX_DEPTH - 2)
+                        .build())
+                .build();
+    }
+}

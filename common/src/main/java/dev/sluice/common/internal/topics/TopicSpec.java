@@ -1,0 +1,84 @@
+package dev.sluice.common.internal.topics;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.internal.check.Checks;
+import dev.sluice.common.internal.wire.DelayLadder;
+import dev.sluice.common.internal.wire.StatusRecords;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+
+/** The partitions and settings that each of Sluice's topics is made with. */
+public record TopicSpec(String name, int partitions, Map<String, String> settings) {
+    static final String MAX_RECORD = "max.message.bytes";
+
+    /** The largest checkpoint that the state topic takes. */
+    private static final int STATE_RECORD_BYTES = 8 << 20;
+    /** Room for the headers of a dead letter. */
+    private static final int HEADER_BYTES = 128 << 10;
+
+    private static final Map<String, String> KEEP_FOREVER =
+            Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
+
+    static TopicSpec queue(String queue, int partitions) {
+        Checks.atLeastOne("partitions", partitions);
+        return new TopicSpec(queue, partitions, KEEP_FOREVER);
+    }
+
+    /** The topics that hold a fleet's tasks, beside a queue with this many partitions and this limit on a record. */
+    public static List<TopicSpec> logs(Fleet fleet, int queuePartitions, long queueLimit) {
+        Map<String, String> settings = new HashMap<>(KEEP_FOREVER);
+        settings.put(MAX_RECORD, Integer.toString(forwardedRecordBytes(queueLimit)));
+        return List.of(
+                new TopicSpec(fleet.deadLetterTopic(), 1, settings),
+                new TopicSpec(fleet.delayTopic(), DelayLadder.RUNGS, settings),
+                new TopicSpec(fleet.readyTopic(), queuePartitions, settings));
+    }
+
+    public static TopicSpec state(Fleet fleet) {
+        return new TopicSpec(
+                fleet.stateTopic(),
+                Ownership.statePartitions(fleet),
+                Map.of(
+                        "cleanup.policy",
+                        "compact",
+                        MAX_RECORD,
+                        Integer.toString(STATE_RECORD_BYTES),
+                        "segment.bytes",
+                        Integer.toString(64 << 20),
+                        // Only closed segments are compacted, and every starting worker reads the orders.
+                        "segment.ms",
+                        Long.toString(Duration.ofHours(1).toMillis())));
+    }
+
+    static TopicSpec status(Fleet fleet) {
+        return new TopicSpec(
+                fleet.statusTopic(),
+                StatusRecords.PARTITIONS,
+                Map.of(
+                        "cleanup.policy", "delete",
+                        "retention.ms", Long.toString(Duration.ofDays(7).toMillis()),
+                        "segment.ms", Long.toString(Duration.ofDays(1).toMillis())));
+    }
+
+    /**
+     * The limit that a fleet's own topics need beside a queue with this one. It is twice as high, since a limit is on
+     * compressed size and another codec may do better than ours.
+     */
+    public static int forwardedRecordBytes(long queueLimit) {
+        return (int) Math.min(2 * queueLimit + HEADER_BYTES, Integer.MAX_VALUE);
+    }
+
+    /** Whether a topic has, set on itself, the settings that Sluice creates a queue with. */
+    public static boolean hasQueueSettings(Config actual) {
+        return KEEP_FOREVER.entrySet().stream().allMatch(wanted -> {
+            ConfigEntry entry = actual.get(wanted.getKey());
+            return entry != null
+                    && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG
+                    && wanted.getValue().equals(entry.value());
+        });
+    }
+}

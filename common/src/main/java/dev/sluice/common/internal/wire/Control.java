@@ -1,0 +1,85 @@
+package dev.sluice.common.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a fleet's workers are told through its compacted state topic. Keys and values are text, and a value starts
+ * with its format version. The last record of a key stands.
+ */
+public sealed interface Control {
+    /** Where checkpoints, bookmarks and resolutions are, which are not orders. */
+    int RECORDS_PARTITION = 0;
+
+    /** Where pauses and cancellations are. A worker reads all of it before its first task. */
+    int ORDERS_PARTITION = 1;
+    /** Where demands are. A worker reads only what is new. */
+    int DEMANDS_PARTITION = 2;
+
+    /** How long a cancellation waits for its task: longer than any delay. */
+    Duration CANCEL_LIFETIME = Duration.ofDays(400);
+
+    /** Pauses or resumes one task type, or with no type the whole queue. */
+    record Pause(@Nullable String type, boolean paused) implements Control {}
+
+    /** Cancels the tasks with this id that were published by {@code at}. With no instant, the order is withdrawn. */
+    record Cancel(String id, @Nullable Instant at) implements Control {}
+
+    /** How many tasks a second a worker could start. Negative once it has left. */
+    record Demand(String worker, double perSecond) implements Control {}
+
+    default int partition() {
+        return this instanceof Demand ? DEMANDS_PARTITION : ORDERS_PARTITION;
+    }
+
+    default byte[] key() {
+        String key = "";
+        if (this instanceof Pause pause) {
+            key = "pause/" + (pause.type() == null ? "" : pause.type());
+        } else if (this instanceof Cancel cancel) {
+            key = "cancel/" + cancel.id();
+        } else if (this instanceof Demand demand) {
+            key = "demand/" + demand.worker();
+        }
+        return key.getBytes(UTF_8);
+    }
+
+    /** Null, a tombstone, for a withdrawn cancellation and for a demand of less than nothing. */
+    default byte @Nullable [] value() {
+        Object value = null;
+        if (this instanceof Pause pause) {
+            value = pause.paused();
+        } else if (this instanceof Cancel cancel) {
+            value = cancel.at();
+        } else if (this instanceof Demand demand && demand.perSecond() >= 0) {
+            value = demand.perSecond();
+        }
+        return value == null ? null : ("1 " + value).getBytes(UTF_8);
+    }
+
+    /** Empty for a record that is damaged, or of another kind or version. */
+    static Optional<Control> parse(byte @Nullable [] key, byte @Nullable [] value) {
+        String[] name = key == null ? new String[0] : new String(key, UTF_8).split("/", 2);
+        String text = value == null ? null : new String(value, UTF_8);
+        if (name.length != 2 || (text != null && !text.startsWith("1 "))) {
+            return Optional.empty();
+        }
+        String field = text == null ? null : text.substring(2);
+        return Optional.ofNullable(
+                switch (name[0]) {
+                    case "pause" -> new Pause(name[1].isEmpty() ? null : name[1], "true".equals(field));
+                    case "cancel" -> new Cancel(name[1], TaskHeaders.parseInstant(field));
+                    case "demand" ->
+                        new Demand(
+                                name[1],
+                                field != null && field.matches("\\d+\\.\\d+(E-?\\d+)?")
+                                        ? Double.parseDouble(field)
+                                        : -1);
+                    default -> null;
+                });
+    }
+}

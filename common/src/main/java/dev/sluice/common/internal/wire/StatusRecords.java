@@ -1,0 +1,86 @@
+package dev.sluice.common.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.DeadReason;
+import dev.sluice.common.TaskState;
+import dev.sluice.common.TaskStatus;
+import dev.sluice.common.internal.text.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link TaskStatus} in a status topic: the key is the task's id, the value its result, the rest headers. */
+public final class StatusRecords {
+    /** Fixed, so that a task's reports stay together whatever happens to the topic or to a client's partitioner. */
+    public static final int PARTITIONS = 16;
+
+    private static final String STATE = "sluice-state";
+    private static final String AT = "sluice-at";
+    private static final String PROGRESS = "sluice-progress";
+    private static final String MESSAGE = "sluice-message";
+    private static final int MAX_MESSAGE = 1_000;
+
+    private StatusRecords() {}
+
+    public static int partitionOf(String id) {
+        return Math.floorMod((id.hashCode() * 0x9e3779b9) >> 16, PARTITIONS);
+    }
+
+    public static ProducerRecord<byte[], byte[]> write(String topic, TaskStatus status) {
+        List<Header> headers = new ArrayList<>();
+        add(headers, TaskHeaders.VERSION, TaskHeaders.CURRENT_VERSION);
+        add(headers, STATE, status.state().label());
+        add(headers, TaskHeaders.SENT, status.sent());
+        add(headers, TaskHeaders.REDRIVES, status.redrives() == 0 ? null : status.redrives());
+        add(headers, TaskHeaders.ATTEMPTS, status.attempt());
+        add(headers, AT, status.at());
+        add(headers, PROGRESS, status.progress());
+        add(headers, MESSAGE, status.message() == null ? null : Text.cap(status.message(), MAX_MESSAGE));
+        add(
+                headers,
+                TaskHeaders.REASON,
+                status.reason() == null ? null : status.reason().label());
+        byte[] result = status.result() == null ? null : status.result().getBytes(UTF_8);
+        return new ProducerRecord<>(topic, partitionOf(status.id()), status.id().getBytes(UTF_8), result, headers);
+    }
+
+    /** Empty for a record that is damaged or of another version. */
+    public static Optional<TaskStatus> read(ConsumerRecord<byte[], byte[]> record) {
+        Headers headers = record.headers();
+        Instant sent = TaskHeaders.instant(headers, TaskHeaders.SENT);
+        Instant at = TaskHeaders.instant(headers, AT);
+        if (record.key() == null
+                || sent == null
+                || at == null
+                || !TaskHeaders.CURRENT_VERSION.equals(TaskHeaders.text(headers, TaskHeaders.VERSION))) {
+            return Optional.empty();
+        }
+        String progress = TaskHeaders.text(headers, PROGRESS);
+        return TaskState.ofLabel(String.valueOf(TaskHeaders.text(headers, STATE)))
+                .map(state -> new TaskStatus(
+                        new String(record.key(), UTF_8),
+                        state,
+                        sent,
+                        TaskHeaders.count(headers, TaskHeaders.REDRIVES),
+                        TaskHeaders.count(headers, TaskHeaders.ATTEMPTS),
+                        at,
+                        progress != null && progress.matches("\\d\\.\\d+(E-\\d+)?") ? Double.valueOf(progress) : null,
+                        TaskHeaders.text(headers, MESSAGE),
+                        DeadReason.ofLabel(String.valueOf(TaskHeaders.text(headers, TaskHeaders.REASON)))
+                                .orElse(null),
+                        record.value() == null ? null : new String(record.value(), UTF_8)));
+    }
+
+    private static void add(List<Header> headers, String name, @Nullable Object value) {
+        if (value != null) {
+            headers.add(TaskHeaders.of(name, value));
+        }
+    }
+}

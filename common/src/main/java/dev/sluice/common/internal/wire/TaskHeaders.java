@@ -1,0 +1,82 @@
+package dev.sluice.common.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/** Sluice's record headers. All are UTF-8 text, and one that is damaged reads as absent. */
+public final class TaskHeaders {
+    public static final String PREFIX = "sluice-";
+
+    /** The format of the other headers. A record without it has {@link #CURRENT_VERSION}. */
+    public static final String VERSION = "sluice-v";
+
+    public static final String CURRENT_VERSION = "1";
+
+    public static final String ID = "sluice-id";
+    public static final String TYPE = "sluice-type";
+    /** The instant after which no attempt starts. */
+    public static final String EXPIRES = "sluice-expires";
+    /** Present on a task whose status is kept. */
+    public static final String TRACK = "sluice-track";
+    /** When the publisher sent a tracked or delayed task, by its own clock. */
+    public static final String SENT = "sluice-sent";
+
+    public static final String ORIGIN = "sluice-origin";
+    public static final String PUBLISHED = "sluice-published";
+    public static final String ATTEMPTS = "sluice-attempts";
+    public static final String REDRIVES = "sluice-redrives";
+    public static final String HISTORY = "sluice-history";
+    public static final String DUE = "sluice-due";
+    public static final String REASON = "sluice-reason";
+    public static final String ERROR = "sluice-error";
+    public static final String STACK = "sluice-stack";
+    public static final String DIED = "sluice-died";
+
+    /** The end of the year 9999: later instants do not survive arithmetic in milliseconds. */
+    private static final long MAX_EPOCH_SECOND = 253_402_300_799L;
+
+    /** Leaves room to count on without overflow. */
+    private static final int MAX_COUNT = 999_999_998;
+
+    private TaskHeaders() {}
+
+    public static Header of(String name, Object value) {
+        return new RecordHeader(name, value.toString().getBytes(UTF_8));
+    }
+
+    public static @Nullable String text(Headers headers, String name) {
+        Header header = headers.lastHeader(name);
+        return header == null || header.value() == null || header.value().length == 0
+                ? null
+                : new String(header.value(), UTF_8);
+    }
+
+    /** Zero if absent. */
+    public static int count(Headers headers, String name) {
+        String text = text(headers, name);
+        try {
+            return text == null ? 0 : Math.min(Math.max(0, Integer.parseInt(text)), MAX_COUNT);
+        } catch (NumberFormatException e) {
+            return 0;
+        }
+    }
+
+    public static @Nullable Instant instant(Headers headers, String name) {
+        return parseInstant(text(headers, name));
+    }
+
+    static @Nullable Instant parseInstant(@Nullable String text) {
+        try {
+            Instant instant = text == null ? null : Instant.parse(text);
+            return instant == null || Math.abs(instant.getEpochSecond()) > MAX_EPOCH_SECOND ? null : instant;
+        } catch (DateTimeException e) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.sluice.common.internal.checkpoint;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.common.PauseReason;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Range;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
+import java.util.List;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.NullAndEmptySource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Notes like these are in users' commits. Add samples for a new format; never change one. */
+class FrozenCheckpointsTest {
+    private static final String INLINE =
+            "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIAAgATBQEKAf_________1A-Dol8rKM_v___8PBgLYBMgB9BwLAAJ17qES";
+    private static final String POINTER = "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIBTRzowco";
+    private static final Summary SUMMARY = new Summary(
+            new Marks(-7, 1_000, 5_000, 4),
+            new Marks(9, 20, 30, -1),
+            false,
+            2,
+            -3,
+            312,
+            7,
+            1,
+            1_772_366_400_250L,
+            new Load(64, 1, PauseReason.KEYS_BLOCKED));
+
+    @Test
+    void anInlineCheckpoint() {
+        var spans = List.of(new Span(false, 1_200, 4_900, 300), new Span(true, 20, 22, 5));
+        var note = new CommitNote.Inline(new Checkpoint(
+                SUMMARY,
+                List.of(new Range(1_000, 1_001), new Range(1_010, 1_015)),
+                List.of(new Range(25, 26)),
+                List.of(new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, spans))));
+
+        assertThat(CheckpointCodec.decode(INLINE)).contains(note);
+        assertThat(CheckpointCodec.encode(note)).isEqualTo(INLINE);
+    }
+
+    @Test
+    void aPointer() {
+        var note = new CommitNote.Pointer(SUMMARY, 77);
+
+        assertThat(CheckpointCodec.decode(POINTER)).contains(note);
+        assertThat(CheckpointCodec.encode(note)).isEqualTo(POINTER);
+    }
+
+    @Test
+    void aNoteBesideAnotherOffsetIsIgnored() {
+        assertThat(CheckpointCodec.noteOf(new OffsetAndMetadata(1_000, INLINE))).isPresent();
+        assertThat(CheckpointCodec.noteOf(new OffsetAndMetadata(999, INLINE))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @NullAndEmptySource
+    @ValueSource(strings = {"AgAAAYwAAAAA", "sluice1:", "sluice1:AAAAAA", "sluice1:not base 64", "sluice2:AAAAAA"})
+    void anotherProgramsMetadataIsIgnored(String metadata) {
+        assertThat(CheckpointCodec.decode(metadata)).isEmpty();
+    }
+}

@@ -1,0 +1,54 @@
+package dev.sluice.consumer.internal.attempt;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.AsyncHandler;
+import dev.sluice.consumer.BatchHandler;
+import dev.sluice.consumer.Handler;
+import dev.sluice.consumer.TaskContext;
+import java.time.Duration;
+import java.util.concurrent.CompletionStage;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A task type and its handler. */
+public sealed interface Binding<T> {
+    TaskType<T> type();
+
+    /** Throws what makes a dead letter of a record that is not a valid {@code T}. */
+    default T decode(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            T payload = type().codec().decode(type().queue(), record.headers(), record.value());
+            type().validate(payload);
+            return payload;
+        } catch (Exception | StackOverflowError e) {
+            throw Unrunnable.undecodable(e);
+        }
+    }
+
+    /** One task at a time. */
+    sealed interface Single<T> extends Binding<T> {
+        /** Returns null if the work is done. */
+        @Nullable
+        CompletionStage<?> start(ConsumerRecord<byte[], byte[]> record, TaskContext task) throws Exception;
+    }
+
+    record Blocking<T>(TaskType<T> type, Handler<? super T> handler) implements Single<T> {
+        @Override
+        public @Nullable CompletionStage<?> start(ConsumerRecord<byte[], byte[]> record, TaskContext task)
+                throws Exception {
+            handler.handle(decode(record), task);
+            return null;
+        }
+    }
+
+    record Async<T>(TaskType<T> type, AsyncHandler<? super T> handler) implements Single<T> {
+        @Override
+        public CompletionStage<?> start(ConsumerRecord<byte[], byte[]> record, TaskContext task) throws Exception {
+            return requireNonNull(handler.handle(decode(record), task), "the handler returned no stage");
+        }
+    }
+
+    record Batched<T>(TaskType<T> type, BatchHandler<T> handler, int size, Duration linger) implements Binding<T> {}
+}

@@ -1,0 +1,78 @@
+package dev.sluice.consumer.internal.engine;
+
+import dev.sluice.consumer.Verdict;
+import dev.sluice.consumer.internal.threads.Clock;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One task type's circuit breaker. It only counts: the type's gate holds the tasks back. Thread-safe. */
+final class Breaker {
+    private static final int WINDOW = 20;
+    private static final int FEWEST = 10;
+    private static final int PROBES = 5;
+    private static final Logger LOG = LoggerFactory.getLogger(Breaker.class);
+
+    private final CircuitBreaker breaker;
+
+    Breaker(String name, Duration probeEvery, Clock clock, Runnable onChange) {
+        breaker = CircuitBreaker.of(
+                name,
+                CircuitBreakerConfig.custom()
+                        .slidingWindow(WINDOW, FEWEST, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
+                        .failureRateThreshold(50)
+                        .permittedNumberOfCallsInHalfOpenState(PROBES)
+                        .build());
+        breaker.getEventPublisher().onStateTransition(event -> {
+            if (event.getStateTransition().getFromState() == CircuitBreaker.State.CLOSED) {
+                LOG.warn("the circuit breaker of {} is open: its tasks wait, and spend no attempts", name);
+            } else if (event.getStateTransition().getToState() == CircuitBreaker.State.CLOSED) {
+                LOG.info("the circuit breaker of {} is closed again", name);
+            }
+            if (event.getStateTransition().getToState() == CircuitBreaker.State.OPEN) {
+                clock.after(probeEvery, this::probe);
+            }
+            onChange.run();
+        });
+    }
+
+    private void probe() {
+        if (breaker.getState() == CircuitBreaker.State.OPEN) {
+            breaker.transitionToHalfOpenState();
+        }
+    }
+
+    boolean isClosed() {
+        return breaker.getState() == CircuitBreaker.State.CLOSED;
+    }
+
+    /** How many tasks may run at once. */
+    int limit() {
+        return switch (breaker.getState()) {
+            case OPEN -> 0;
+            case HALF_OPEN -> PROBES;
+            default -> Integer.MAX_VALUE;
+        };
+    }
+
+    void succeeded() {
+        // One success is proof enough, or a few bad tasks among the probes could keep it open.
+        if (breaker.getState() == CircuitBreaker.State.HALF_OPEN) {
+            breaker.transitionToClosedState();
+        } else {
+            breaker.onSuccess(0, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    /** Returns whether the failure is put down to an outage, so that it spends no attempt. */
+    boolean excuses(boolean firstAttempt) {
+        // A task counts once towards opening it, so that a few bad ones cannot do so by retrying.
+        if (firstAttempt || !isClosed()) {
+            breaker.onError(0, TimeUnit.NANOSECONDS, Verdict.retry("the task failed"));
+        }
+        return !isClosed();
+    }
+}

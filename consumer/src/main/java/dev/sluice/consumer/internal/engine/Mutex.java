@@ -1,0 +1,58 @@
+package dev.sluice.consumer.internal.engine;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A lock that is held for well under a microsecond by most, and shared by virtual and platform threads. */
+final class Mutex {
+    private static final int SPINS = 50;
+
+    private final ReentrantLock lock = new ReentrantLock();
+
+    /** Waits for about as long as a runner holds it. */
+    boolean tryLock() {
+        return lock.tryLock() || spin();
+    }
+
+    /** For the threads that run handlers. */
+    void lock() {
+        lock.lock();
+    }
+
+    void unlock() {
+        lock.unlock();
+    }
+
+    private boolean spin() {
+        for (int i = 0; i < SPINS; i++) {
+            if (!lock.isLocked() && lock.tryLock()) {
+                return true;
+            }
+            Thread.onSpinWait();
+        }
+        return false;
+    }
+
+    /**
+     * The waiter first in line can be a virtual thread that gets no carrier while handlers compute. Those behind it
+     * would wait with the lock free, so all other threads keep trying from the front.
+     */
+    void barge() {
+        if (spin()) {
+            return;
+        }
+        boolean interrupted = false;
+        while (true) {
+            try {
+                if (lock.tryLock(1, TimeUnit.MILLISECONDS)) {
+                    break;
+                }
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

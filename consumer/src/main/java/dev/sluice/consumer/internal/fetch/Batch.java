@@ -1,0 +1,41 @@
+package dev.sluice.consumer.internal.fetch;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What one poll read from one partition. It can have no records and still move {@code end} on, past transaction
+ * markers and aborted records.
+ */
+record Batch(TopicPartition from, List<ConsumerRecord<byte[], byte[]>> records, long end, int epoch) {
+
+    static List<Batch> of(ConsumerRecords<byte[], byte[]> polled) {
+        // An interceptor can drop the next offsets, so the records are looked at as well.
+        Set<TopicPartition> partitions = new HashSet<>(polled.partitions());
+        partitions.addAll(polled.nextOffsets().keySet());
+        List<Batch> batches = new ArrayList<>(partitions.size());
+        for (TopicPartition from : partitions) {
+            var records = polled.records(from);
+            OffsetAndMetadata next = polled.nextOffsets().get(from);
+            batches.add(
+                    next != null
+                            ? new Batch(
+                                    from,
+                                    records,
+                                    next.offset(),
+                                    next.leaderEpoch().orElse(-1))
+                            : new Batch(
+                                    from,
+                                    records,
+                                    records.get(records.size() - 1).offset() + 1,
+                                    -1));
+        }
+        return batches;
+    }
+}

@@ -1,0 +1,141 @@
+package dev.sluice.consumer.internal.fetch;
+
+import dev.sluice.common.internal.wire.Control;
+import dev.sluice.consumer.internal.schedule.Throttle;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import io.github.resilience4j.ratelimiter.RateLimiterConfig;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * This worker's part of a fleet's rate limit. Twice a second every worker says how much it could use, and each works
+ * out the same fair split. The core uses it as a throttle. The rest belongs to the thread that reads orders.
+ */
+final class RateShare implements Throttle {
+    static final long ROUND_MILLIS = 500;
+
+    private static final long FORGET_MILLIS = 4 * ROUND_MILLIS;
+    private static final Duration PERIOD = Duration.ofMillis(100);
+    private static final int PERIODS_PER_SECOND = 10;
+    /** A worker that is not held back asks for a little more than it used, so that it is not held back by chance. */
+    private static final double HEADROOM = 1.1;
+
+    private record Heard(double demand, long at) {}
+
+    private final String worker = UUID.randomUUID().toString();
+    private final double rate;
+    /** The limiter counts in whole permits, so a task costs many and a share can be a fraction of a task. */
+    private final int cost;
+
+    private final RateLimiter limiter;
+    private final Map<String, Heard> fleet = new HashMap<>();
+    private final AtomicLong started = new AtomicLong();
+    private volatile boolean heldBack;
+    private volatile double share;
+
+    private long reportedAt = -1;
+    private long listeningSince = -1;
+
+    RateShare(String queue, double rate) {
+        this.rate = rate;
+        this.cost = (int) Math.min(1e9, Math.ceil(1e6 * PERIODS_PER_SECOND / rate));
+        this.limiter = RateLimiter.of(
+                queue,
+                RateLimiterConfig.custom()
+                        .limitRefreshPeriod(PERIOD)
+                        .limitForPeriod(1)
+                        // Nothing waits: a task starts while the balance is positive, and leaves a debt.
+                        .timeoutDuration(Duration.ofDays(36_500))
+                        .build());
+    }
+
+    /** The split that gives nobody more than they want while another is short, with what is left over shared out. */
+    static double fairShare(double rate, double own, double[] others) {
+        double left = rate;
+        int hungry = others.length + 1;
+        double[] all = Arrays.copyOf(others, hungry);
+        all[others.length] = own;
+        Arrays.sort(all);
+        for (double wanted : all) {
+            if (wanted > left / hungry) {
+                return Math.min(own, left / hungry);
+            }
+            left -= wanted;
+            hungry--;
+        }
+        return own + left / all.length;
+    }
+
+    @Override
+    public boolean isOpen() {
+        boolean open = share > 0 && limiter.getMetrics().getAvailablePermissions() > 0;
+        if (!open && !heldBack) {
+            heldBack = true;
+        }
+        return open;
+    }
+
+    @Override
+    public void spend() {
+        started.incrementAndGet();
+        long unused = limiter.reservePermission(cost);
+    }
+
+    double share() {
+        return share;
+    }
+
+    boolean isReportDue(long now) {
+        return reportedAt < 0 || now - reportedAt >= ROUND_MILLIS;
+    }
+
+    Control.Demand report(int bufferedTasks, int readyKeys, long now) {
+        double used = started.getAndSet(0) * 1000.0 / Math.max(1, now - reportedAt);
+        // Tasks behind a few keys may be slow whatever the limit, so for those it asks no more than double.
+        double perRound = 1000.0 / ROUND_MILLIS;
+        double more = heldBack ? Math.min(bufferedTasks * perRound, Math.max(readyKeys * perRound, used)) : 0;
+        double demand = used * HEADROOM + more;
+        heldBack = false;
+        reportedAt = now;
+        return new Control.Demand(worker, demand);
+    }
+
+    Control.Demand farewell() {
+        return new Control.Demand(worker, -1);
+    }
+
+    void hear(Control.Demand heard, long now) {
+        if (heard.perSecond() < 0) {
+            fleet.remove(heard.worker());
+        } else {
+            fleet.put(heard.worker(), new Heard(heard.perSecond(), now));
+            listeningSince = listeningSince < 0 ? now : listeningSince;
+        }
+    }
+
+    /**
+     * It goes by its own demand as Kafka echoes it, like everyone else. With no echo it is cut off from the others,
+     * and takes nothing.
+     */
+    void adjust(long now) {
+        fleet.values().removeIf(heard -> now - heard.at() > FORGET_MILLIS);
+        Heard own = fleet.get(worker);
+        if (own == null) {
+            listeningSince = -1;
+        }
+        double[] rest = fleet.entrySet().stream()
+                .filter(entry -> !entry.getKey().equals(worker))
+                .mapToDouble(entry -> entry.getValue().demand())
+                .toArray();
+        boolean heardAll = own != null && now - listeningSince >= ROUND_MILLIS * 5 / 4;
+        double next = own != null && heardAll ? fairShare(rate, own.demand(), rest) : 0;
+        if (next != share) {
+            limiter.changeLimitForPeriod((int) Math.max(1, Math.round(next * cost / PERIODS_PER_SECOND)));
+            share = next;
+        }
+    }
+}

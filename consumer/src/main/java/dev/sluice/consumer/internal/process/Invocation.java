@@ -1,0 +1,57 @@
+package dev.sluice.consumer.internal.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.internal.text.Text;
+import dev.sluice.consumer.TaskContext;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The shell's arguments and environment for one task. The task's data is only ever in the environment. */
+record Invocation(List<String> arguments, Map<String, String> environment) {
+    /** Even when escaped, this stays below Linux's 128 KiB for one variable. */
+    private static final int MAX_VALUE = 8192;
+
+    static Invocation of(String command, TaskContext task) {
+        Map<String, String> environment = new HashMap<>();
+        byte[] key = task.keyBytes();
+        String keyText = passable(key == null ? null : new String(key, UTF_8));
+        environment.put("SLUICE_ID", passable(task.id()));
+        environment.put("SLUICE_TYPE", passable(task.type()));
+        environment.put("SLUICE_KEY", keyText);
+        environment.put("SLUICE_ATTEMPT", Integer.toString(task.attempt()));
+        environment.put(
+                "SLUICE_KEY_BASE64",
+                key == null || key.length > MAX_VALUE ? "" : Base64.getEncoder().encodeToString(key));
+
+        // The JVM encodes variables in the locale's charset, so other text crosses as ASCII and a shell restores it.
+        StringBuilder restore = new StringBuilder();
+        environment.replaceAll((name, value) -> {
+            if (value.chars().allMatch(c -> c < 0x80)) {
+                return value;
+            }
+            restore.append("NAME=$(printf %b. \"$NAME\"); NAME=${NAME%.}; ".replace("NAME", name));
+            return escaped(value);
+        });
+        return new Invocation(
+                restore.isEmpty()
+                        ? List.of("-c", command)
+                        : List.of("-c", restore + "exec sh -c \"$1\"", "sh", command),
+                environment);
+    }
+
+    private static String passable(@Nullable String text) {
+        return text == null ? "" : Text.cap(text, MAX_VALUE).replace('\0', '\ufffd');
+    }
+
+    private static String escaped(String text) {
+        StringBuilder out = new StringBuilder();
+        for (byte b : text.getBytes(UTF_8)) {
+            out.append("\\0").append(Integer.toOctalString(b & 0xff));
+        }
+        return out.toString();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.sluice.consumer.internal.process.jvm;
+
+import dev.sluice.consumer.internal.attempt.RemoteFailure;
+import dev.sluice.consumer.internal.attempt.Result;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line from a child JVM: the progress of an item of the request or, with no progress, its end.
+ *
+ * @param item its place in the request
+ */
+public record Report(
+        int item,
+        @Nullable Progress progress,
+        @Nullable RemoteFailure failure,
+        @Nullable Result result) {
+
+    /** A child's first line, once its handlers are registered. */
+    static final Report GREETING = new Report(-1, null, null, null);
+
+    public record Progress(double fraction, @Nullable String message) {}
+}

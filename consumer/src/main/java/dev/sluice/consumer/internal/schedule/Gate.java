@@ -1,0 +1,104 @@
+package dev.sluice.consumer.internal.schedule;
+
+import java.util.ArrayDeque;
+
+/**
+ * Lets a limited number of one type's jobs in at a time, and gathers them into batches if the type has those. A cap, a
+ * pause and a circuit breaker are all just limits.
+ *
+ * <p>A lane that is turned away rests here, and may be parked. When there is room it gets a pass, which keeps its place
+ * until it has been read back and is next in line again.
+ */
+public final class Gate {
+    final boolean batches;
+    final Gathering gathering;
+    private final ArrayDeque<Lane> waiting = new ArrayDeque<>();
+
+    private int limit;
+    private int inside;
+    private int passes;
+
+    Gate(int limit, int batchSize, long lingerMillis) {
+        this.limit = limit;
+        this.batches = batchSize > 1;
+        this.gathering = new Gathering(batchSize, lingerMillis);
+    }
+
+    /** A lower limit holds for every job that has not started, so a batch that is being gathered must pass again. */
+    public void limit(int jobs, long now) {
+        boolean lower = jobs < limit;
+        limit = jobs;
+        if (lower) {
+            gathering.takeAll().forEach(lane -> lane.partition.sendBack(lane, now));
+        }
+        handOutPasses(now);
+    }
+
+    /** Lets the lane that is next in line through its first job's gate, or leaves it waiting there. */
+    static boolean admits(Lane lane, long now) {
+        Gate gate = lane.first().gate();
+        boolean admitted = gate == null || gate.enter(lane, now);
+        returnPass(lane, now);
+        return admitted;
+    }
+
+    /** Whether a lane that was let through some time ago is still within its type's limit. */
+    static boolean stillAdmits(Lane lane) {
+        Gate gate = lane.first().gate();
+        return gate == null || (gate == lane.gate && gate.inside <= gate.limit);
+    }
+
+    /** Gives back the pass or the place that the lane holds, if any. */
+    static void leave(Lane lane, long now) {
+        returnPass(lane, now);
+        Gate gate = lane.gate;
+        if (gate != null) {
+            lane.gate = null;
+            gate.inside--;
+            gate.handOutPasses(now);
+        }
+    }
+
+    int waiting() {
+        return waiting.size();
+    }
+
+    boolean hasBatch(boolean moreReady, long now) {
+        return gathering.isDue(limit, moreReady, now);
+    }
+
+    void forget(Partition partition) {
+        waiting.removeIf(lane -> lane.partition == partition);
+        gathering.removeIf(lane -> lane.partition == partition);
+    }
+
+    private static void returnPass(Lane lane, long now) {
+        Gate gate = lane.pass;
+        if (gate != null) {
+            lane.pass = null;
+            gate.passes--;
+            gate.handOutPasses(now);
+        }
+    }
+
+    private boolean enter(Lane lane, long now) {
+        if (lane.pass == this ? inside < limit : waiting.isEmpty() && inside + passes < limit) {
+            inside++;
+            lane.gate = this;
+            return true;
+        }
+        lane.state = Lane.State.GATED;
+        waiting.addLast(lane);
+        lane.partition.parking.review(lane, now);
+        return false;
+    }
+
+    private void handOutPasses(long now) {
+        while (!waiting.isEmpty() && inside + passes < limit) {
+            Lane lane = waiting.removeFirst();
+            lane.pass = this;
+            passes++;
+            lane.partition.place(lane, now);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.sluice.consumer.internal.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unfinished tasks of one key, or one unordered task: first the jobs in memory, then the parked spans. Only the
+ * first task can run, so attempts, due time and strikes are that task's, and outlive its being parked.
+ */
+final class Lane {
+    enum State {
+        /** Nothing in memory: its first task is being read back. */
+        EMPTY,
+        READY,
+        /** Turned away by its first task's {@link Gate}. */
+        GATED,
+        /** In a batch that has not started yet. */
+        GATHERED,
+        /** Waiting for a commit to note it, or for its turn to run alone. */
+        CLEARING,
+        RUNNING,
+        /** Waiting for the broker to acknowledge its first task's next home. */
+        FORWARDING,
+        SLEEPING,
+        /** Its key is still running under an earlier assignment of the partition. */
+        BLOCKED
+    }
+
+    final long id;
+    final Partition partition;
+    State state = State.EMPTY;
+
+    @Nullable
+    Job head;
+
+    @Nullable
+    Job tail;
+
+    int size;
+
+    /** Non-null while any of its tasks is parked. */
+    @Nullable
+    Parked parked;
+
+    int failures;
+    long due;
+    int strikes;
+    boolean noted;
+    /** A hash of the first task's id while it waits to retry, by which a cancellation finds it even when parked. */
+    int idHash;
+
+    /** The gate that keeps a place for it. */
+    @Nullable
+    Gate pass;
+    /** The gate that it is inside. */
+    @Nullable
+    Gate gate;
+
+    @Nullable
+    Lane nextInBucket;
+
+    Lane(long id, Partition partition) {
+        this.id = id;
+        this.partition = partition;
+    }
+
+    Job first() {
+        return requireNonNull(head);
+    }
+
+    void append(Job job) {
+        job.lane = this;
+        if (tail == null) {
+            head = job;
+        } else {
+            tail.next = job;
+        }
+        tail = job;
+        size++;
+    }
+
+    Job removeFirst() {
+        Job job = first();
+        head = job.next;
+        job.next = null;
+        if (--size == 0) {
+            tail = null;
+        }
+        forgetFirst();
+        return job;
+    }
+
+    /** Keeps the first {@code keep} jobs and returns the chain of the others. */
+    @Nullable
+    Job cutAfter(int keep) {
+        Job kept = null;
+        Job rest = head;
+        for (int i = 0; i < keep && rest != null; i++) {
+            kept = rest;
+            rest = rest.next;
+        }
+        if (kept == null) {
+            head = null;
+        } else {
+            kept.next = null;
+        }
+        tail = kept;
+        size = Math.min(size, keep);
+        return rest;
+    }
+
+    void forgetFirst() {
+        failures = 0;
+        due = 0;
+        strikes = 0;
+        noted = false;
+        idHash = 0;
+    }
+
+    /** Whether its first task will not be wanted for a while, so that even that one may be parked. */
+    boolean isResting() {
+        return state == State.SLEEPING || state == State.GATED || state == State.BLOCKED;
+    }
+}

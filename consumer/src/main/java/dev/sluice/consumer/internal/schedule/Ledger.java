@@ -1,0 +1,163 @@
+package dev.sluice.consumer.internal.schedule;
+
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Range;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/** Turns a partition's lanes into a checkpoint, and a checkpoint back into lanes. */
+final class Ledger {
+    private Ledger() {}
+
+    static Checkpoint write(Partition partition, boolean clean, long wallOffset) {
+        Page queue = new Page(partition.cursor(Log.QUEUE));
+        Page ready = new Page(partition.cursor(Log.READY));
+        List<Held> held = new ArrayList<>();
+        int retrying = 0;
+        for (Lane lane : partition.allLanes()) {
+            if (isPlain(lane)) {
+                for (Job job = lane.head; job != null; job = job.next) {
+                    (job.log == Log.QUEUE ? queue : ready).add(job.offset);
+                }
+            } else {
+                Held entry = hold(lane, wallOffset);
+                held.add(entry);
+                entry.spans().forEach(span -> (span.ready() ? ready : queue).lowerBaseTo(span.from()));
+                retrying += lane.state == Lane.State.SLEEPING ? 1 : 0;
+            }
+        }
+        Summary summary = new Summary(
+                queue.marks(),
+                ready.marks(),
+                clean,
+                partition.probation.crashes,
+                queue.isMixed() || ready.isMixed() ? mixed(partition.queue.ordering) : partition.queue.ordering,
+                partition.unfinished(),
+                clean ? 0 : partition.running,
+                retrying,
+                partition.oldestReady(),
+                new Load(partition.queue.concurrency, partition.parking.lanes, clean ? null : partition.pausedFor));
+        return new Checkpoint(summary, queue.ranges(), ready.ranges(), held);
+    }
+
+    /** Restores held lanes as parked ones, so that their keys stay blocked and nothing is read until it is due. */
+    static void read(Partition partition, Checkpoint checkpoint, long now, long wallOffset) {
+        Summary summary = checkpoint.summary();
+        int ordering = partition.queue.ordering;
+        boolean reordered = summary.ordering() != ordering && summary.ordering() != mixed(ordering);
+        for (Held held : checkpoint.held()) {
+            Lane lane = partition.laneFor(held.lane(), now);
+            lane.failures = held.failures();
+            lane.idHash = held.idHash();
+            lane.due = held.dueMillis() == 0 ? 0 : held.dueMillis() - wallOffset;
+            lane.strikes = held.strikes() + (held.noted() && !summary.clean() ? 1 : 0);
+            held.spans().forEach(span -> partition.parking.park(lane, span));
+            if (lane.parked != null) {
+                lane.parked.anyType = held.anyType() || reordered;
+            }
+        }
+    }
+
+    /** Stands for the ordering while tasks from before its change are unfinished, to warn the next owner too. */
+    private static int mixed(int ordering) {
+        return ~ordering;
+    }
+
+    /** Whether offsets alone describe it. */
+    private static boolean isPlain(Lane lane) {
+        if (lane.parked != null || lane.failures > 0 || lane.due != 0 || lane.strikes > 0 || lane.noted) {
+            return false;
+        }
+        for (Job job = lane.head; job != null && job.next != null; job = job.next) {
+            if (job.log != job.next.log) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Held hold(Lane lane, long wallOffset) {
+        ArrayDeque<Span> spans = new ArrayDeque<>(1);
+        Parking parking = lane.partition.parking;
+        boolean anyType = false;
+        for (Job job = lane.head; job != null; job = job.next) {
+            parking.extend(spans, Parked.spanOf(job));
+            anyType |= job.isStray();
+        }
+        if (lane.parked != null) {
+            lane.parked.spans.forEach(span -> parking.extend(spans, span));
+            anyType |= lane.parked.anyType;
+        }
+        long due = lane.due == 0 ? 0 : Math.max(0, lane.due + wallOffset);
+        return new Held(
+                lane.id, lane.failures, due, lane.idHash, lane.strikes, lane.noted, anyType, List.copyOf(spans));
+    }
+
+    /** The unfinished offsets of one log. */
+    private static final class Page {
+        private final Cursor cursor;
+        private final long[] offsets;
+        private int count;
+        private long base;
+
+        Page(Cursor cursor) {
+            this.cursor = cursor;
+            this.offsets = new long[cursor.jobs];
+            this.base = cursor.position();
+        }
+
+        void add(long offset) {
+            offsets[count++] = offset;
+            lowerBaseTo(offset);
+        }
+
+        void lowerBaseTo(long offset) {
+            base = Math.min(base, offset);
+        }
+
+        boolean isMixed() {
+            return base < cursor.mixedBelow;
+        }
+
+        Marks marks() {
+            return new Marks(cursor.topic, base, cursor.high, cursor.epoch);
+        }
+
+        List<Range> ranges() {
+            Arrays.sort(offsets, 0, count);
+            List<Range> ranges = new ArrayList<>(cursor.inherited);
+            int first = 0;
+            for (int i = 1; i <= count; i++) {
+                if (i == count || offsets[i] > offsets[i - 1] + 1) {
+                    ranges.add(new Range(offsets[first], offsets[i - 1] + 1));
+                    first = i;
+                }
+            }
+            ranges.sort(Comparator.comparingLong(Range::from));
+            return merged(ranges);
+        }
+
+        /** After a change of ordering, a task can be in memory and inherited at once. */
+        private static List<Range> merged(List<Range> sorted) {
+            List<Range> merged = new ArrayList<>();
+            for (Range range : sorted) {
+                int last = merged.size() - 1;
+                if (last >= 0 && merged.get(last).to() >= range.from()) {
+                    Range before = merged.get(last);
+                    merged.set(last, new Range(before.from(), Math.max(before.to(), range.to())));
+                } else {
+                    merged.add(range);
+                }
+            }
+            return merged;
+        }
+    }
+}

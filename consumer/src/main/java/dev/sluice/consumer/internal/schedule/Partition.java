@@ -1,0 +1,358 @@
+package dev.sluice.consumer.internal.schedule;
+
+import dev.sluice.common.PauseReason;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One assignment of one partition: its lanes, fed from the queue and from the ready topic. A new assignment is a new
+ * object, so whatever finishes under an old one cannot touch it.
+ */
+public final class Partition {
+    /** How long a refused partition is watched before it counts as clogged. */
+    private static final long CLOG_MILLIS = 50;
+
+    final QueueState queue;
+    final int number;
+    final LaneTable lanes = new LaneTable();
+    final ReadyLanes ready = new ReadyLanes();
+    final Express express = new Express(this);
+    final Buffer buffer = new Buffer();
+    final Parking parking = new Parking(this);
+    final Probation probation;
+    private final Cursor queueCursor;
+    private final Cursor readyCursor;
+
+    int running;
+    int forwarding;
+    /** Set by the first commit, which marks the partition as taken. No task starts before that. */
+    boolean claimed;
+
+    boolean closed;
+    /** Volatile, because writers ask without the lock whether their records are still wanted. */
+    volatile boolean dropped;
+    /** Whether it is in its queue's round of partitions with something to start. */
+    boolean inRound;
+    /** Whether the last answer to {@link #mayRead} for the queue was no. */
+    boolean refused;
+
+    /** Rises with every change that a commit would record. */
+    long version = 1;
+
+    /** As of the last tick, for {@code sluice status}. */
+    @Nullable
+    PauseReason pausedFor;
+
+    private long committedVersion;
+    private long urgentVersion = 1;
+
+    private long finished;
+    private long finishedAtCheck;
+    private long checkedAt;
+
+    Partition(QueueState queue, int number, Checkpoint from, long now) {
+        this.queue = queue;
+        this.number = number;
+        var summary = from.summary();
+        boolean mixed = summary.ordering() != queue.ordering;
+        queueCursor = new Cursor(summary.queue(), from.queueRanges(), mixed);
+        readyCursor = new Cursor(summary.ready(), from.readyRanges(), mixed);
+        probation = new Probation(summary.crashes() + (summary.clean() ? 0 : 1), summary.running(), now);
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public QueueState queue() {
+        return queue;
+    }
+
+    /** The next offset to read. Earlier records are ignored. */
+    public long position(Log log) {
+        return cursor(log).position();
+    }
+
+    /** Whether there is room for more of this log. */
+    public boolean mayRead(Log log) {
+        // The ready topic keeps a small share of its own, so that a backlog cannot keep retries waiting.
+        boolean may = !closed
+                && (queue.hasRoomFor(this)
+                        || (log == Log.READY && readyCursor.jobs <= buffer.jobs / 8 && queue.hasRoomForRetries()));
+        if (log == Log.QUEUE) {
+            refused = !may;
+            queue.anyRefused |= refused;
+        }
+        return may;
+    }
+
+    /** Takes what was read: every record of the log from the last read up to {@code end}. */
+    public void read(Log log, List<? extends Job> jobs, long end, int epoch, long now) {
+        if (dropped) {
+            return;
+        }
+        Cursor cursor = cursor(log);
+        cursor.epoch = end > cursor.high ? epoch : cursor.epoch;
+        version += end > cursor.position() ? 1 : 0;
+        for (Job job : jobs) {
+            if (cursor.accept(job.offset)) {
+                admit(job, now);
+            }
+        }
+        cursor.passTo(end);
+    }
+
+    /** The log now starts at {@code start}, so unread tasks before that are gone. */
+    public void skipTo(Log log, long start) {
+        Cursor cursor = cursor(log);
+        long from = cursor.position();
+        long before = cursor.inheritedTasks - cursor.high;
+        cursor.passTo(start);
+        if (start > from) {
+            version++;
+            queue.signals.missed(this, log, from, start, before - (cursor.inheritedTasks - cursor.high));
+        }
+    }
+
+    public boolean wantsRefill() {
+        return !closed && parking.isHungry();
+    }
+
+    /** Where a catch-up reader now at {@code position} should read next, or -1 for nowhere. */
+    public long nextRefill(Log log, long position) {
+        return closed || !queue.hasRoomToRefill() ? -1 : parking.nextWanted(log, position);
+    }
+
+    /** Takes what a catch-up reader read: every record of the log from {@code start} up to {@code end}. */
+    public void refill(Log log, long start, List<? extends Job> jobs, long end, long now) {
+        if (!dropped && start < end) {
+            parking.refill(log, start, jobs, end, now);
+            queue.roomFreedIn(this);
+        }
+    }
+
+    public long version() {
+        return version;
+    }
+
+    public boolean hasUncommitted() {
+        return committedVersion < version;
+    }
+
+    /** Whether a task is waiting for the next commit. */
+    public boolean needsCommit() {
+        return committedVersion < urgentVersion;
+    }
+
+    /** Whether commits should follow each other closely, because the last owner died. */
+    public boolean hurriesCommits(long now) {
+        return probation.hurriesCommits(now);
+    }
+
+    /** Whether any task is running or on the way to its next home. */
+    public boolean isBusy() {
+        return running + forwarding > 0;
+    }
+
+    public boolean isDropped() {
+        return dropped;
+    }
+
+    /** The first offset never read. */
+    public long high(Log log) {
+        return cursor(log).high;
+    }
+
+    /** Unfinished tasks below the high marks, in memory or not. */
+    public long unfinished() {
+        return buffer.jobs + parking.tasks + queueCursor.inheritedTasks + readyCursor.inheritedTasks;
+    }
+
+    public int parkedKeys() {
+        return parking.lanes;
+    }
+
+    /** Null if it is being read and its tasks can start. */
+    public @Nullable PauseReason pauseReason(long now) {
+        if (closed) {
+            return PauseReason.DRAINING;
+        }
+        if (!claimed || !queue.isLeased(now)) {
+            return PauseReason.UNCONFIRMED;
+        }
+        return queue.isPaused() ? PauseReason.PAUSED : refused ? queue.whyFull() : null;
+    }
+
+    /** Offsets and checkpoint in one snapshot. {@code wallOffset} is the wall clock less {@code now}. */
+    public Checkpoint checkpoint(boolean clean, long wallOffset) {
+        return Ledger.write(this, clean, wallOffset);
+    }
+
+    Cursor cursor(Log log) {
+        return log == Log.QUEUE ? queueCursor : readyCursor;
+    }
+
+    /** Whether it is open, and its last owner is not known to have died. */
+    boolean isCarefree() {
+        return !closed && probation.crashes == 0;
+    }
+
+    List<Lane> allLanes() {
+        List<Lane> all = lanes.all();
+        Lane shared = express.lane();
+        if (shared != null) {
+            all.add(shared);
+        }
+        return all;
+    }
+
+    /** The timestamp of the next new task to start, or 0. */
+    long oldestReady() {
+        Lane shared = express.lane();
+        return shared == null ? ready.oldest() : Math.max(0, shared.first().timestamp);
+    }
+
+    Lane laneFor(long id, long now) {
+        express.disband(now);
+        Lane lane = lanes.get(id);
+        if (lane == null) {
+            lane = new Lane(id, this);
+            lanes.add(lane);
+        }
+        return lane;
+    }
+
+    private void admit(Job job, long now) {
+        Lane lane = lanes.get(job.laneId());
+        if (lane == null) {
+            lane = express.laneFor(job, now);
+        }
+        if (lane == null) {
+            lane = laneFor(job.laneId(), now);
+        }
+        if (lane.parked != null) {
+            parking.park(lane, Parked.spanOf(job));
+            return;
+        }
+        hold(lane, job);
+        if (lane.state == Lane.State.EMPTY) {
+            place(lane, now);
+        }
+    }
+
+    void hold(Lane lane, Job job) {
+        lane.append(job);
+        count(job, 1);
+    }
+
+    void release(Job job) {
+        count(job, -1);
+    }
+
+    private void count(Job job, int sign) {
+        cursor(job.log).jobs += sign;
+        express.count(job, sign);
+        buffer.add(sign, (long) sign * job.bytes);
+        queue.buffer.add(sign, (long) sign * job.bytes);
+    }
+
+    /** The lane's first task is finished. */
+    void finish(Lane lane, long now) {
+        release(lane.removeFirst());
+        finished++;
+        version++;
+        place(lane, now);
+        queue.roomFreedIn(this);
+    }
+
+    /** The tasks ahead of this one in its lane are finished. Returns how many those are. */
+    int finishUpTo(Job job) {
+        Lane lane = job.lane();
+        int before = lane.size;
+        while (lane.head != job) {
+            release(lane.removeFirst());
+        }
+        finished += before - lane.size;
+        version++;
+        queue.roomFreedIn(this);
+        return before - lane.size;
+    }
+
+    void refilled(Lane lane, long now) {
+        if (lane.state == Lane.State.EMPTY) {
+            version += lane.head == null ? 1 : 0;
+            place(lane, now);
+        } else {
+            parking.review(lane, now);
+        }
+    }
+
+    /** Puts a lane that nothing holds where it belongs. */
+    void place(Lane lane, long now) {
+        if (lane.due > now) {
+            lane.state = Lane.State.SLEEPING;
+            queue.sleepers.add(lane);
+        } else if (lane.head != null) {
+            lane.state = Lane.State.READY;
+            ready.add(lane, !probation.isResuming());
+            queue.readyLanes++;
+            queue.offer(this);
+        } else {
+            lane.state = Lane.State.EMPTY;
+            if (lane.parked == null && !express.is(lane)) {
+                lanes.remove(lane);
+                Gate.leave(lane, now);
+            }
+        }
+        parking.review(lane, now);
+    }
+
+    /** Puts a lane back in line that was on its way to a slot, and may not start after all. */
+    void sendBack(Lane lane, long now) {
+        lane.noted = false;
+        version++;
+        Gate.leave(lane, now);
+        place(lane, now);
+    }
+
+    long changedUrgently() {
+        urgentVersion = ++version;
+        queue.signals.commitWanted();
+        return version;
+    }
+
+    void committed(long upTo) {
+        committedVersion = Math.max(committedVersion, upTo);
+        claimed = true;
+        queue.offer(this);
+    }
+
+    void tick(long now) {
+        express.tick(now);
+        PauseReason reason = pauseReason(now);
+        if (reason != pausedFor) {
+            pausedFor = reason;
+            version++;
+        }
+        boolean busy = running > 0 || !ready.isEmpty() || !claimed || needsCommit();
+        if (probation.tick(busy, unfinished() > 0 || refused, now)) {
+            version++;
+        }
+        parkIfClogged(now);
+    }
+
+    /** Clogged: it may not read, has nothing to start, and would need over half a second to empty. */
+    private void parkIfClogged(long now) {
+        boolean starved =
+                !closed && ready.isEmpty() && express.size() == 0 && !queue.hasRoomFor(this) && queue.mayPark();
+        if (!starved || now - checkedAt >= CLOG_MILLIS) {
+            if (starved && (finished - finishedAtCheck) * 10 < buffer.jobs) {
+                parking.shed();
+                queue.roomFreedIn(this);
+            }
+            checkedAt = now;
+            finishedAtCheck = finished;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.sluice.consumer.internal.wiring;
+
+import dev.sluice.consumer.Health.PartitionHealth;
+import dev.sluice.consumer.Worker;
+import dev.sluice.consumer.internal.fetch.QueueLink;
+import dev.sluice.consumer.internal.fetch.Shared;
+import dev.sluice.consumer.internal.observe.Problems;
+import dev.sluice.consumer.internal.schedule.QueueState;
+import dev.sluice.consumer.internal.schedule.Scheduler;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.kafka.KafkaClientMetrics;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/** A worker's gauges and its Kafka clients' own metrics. They are read when scraped, and removed when it stops. */
+final class Gauges implements AutoCloseable {
+    private final Shared shared;
+    private final List<Meter> meters = new ArrayList<>();
+    private final List<KafkaClientMetrics> clients = new ArrayList<>();
+
+    Gauges(Shared shared, List<QueueLink> links, Worker worker) {
+        this.shared = shared;
+        add(
+                "sluice.slots",
+                "Tasks that may run at once",
+                Tags.empty(),
+                () -> worker.health().concurrency());
+        add(
+                "sluice.overloaded",
+                "1 while the worker needs help",
+                Tags.empty(),
+                () -> worker.health().overloaded() ? 1 : 0);
+        add(
+                "sluice.slots.busy",
+                "Tasks running",
+                Tags.empty(),
+                () -> shared.engine().inspect(Scheduler::busySlots));
+        for (Problems.Kind kind : Problems.Kind.values()) {
+            Tags tags = Tags.of("kind", kind.name().toLowerCase(Locale.ROOT));
+            add(
+                    "sluice.problems",
+                    "Reasons why the worker cannot make progress",
+                    tags,
+                    () -> shared.problems().count(kind));
+        }
+        clients.add(new KafkaClientMetrics(shared.producer()));
+        for (QueueLink link : links) {
+            addQueue(link);
+            clients.add(new KafkaClientMetrics(link.member()));
+        }
+        clients.forEach(client -> client.bindTo(shared.metrics()));
+    }
+
+    @Override
+    public void close() {
+        clients.forEach(KafkaClientMetrics::close);
+        meters.forEach(shared.metrics()::remove);
+    }
+
+    private void addQueue(QueueLink link) {
+        Tags tags = Tags.of("queue", link.name());
+        add(
+                "sluice.paused",
+                "1 while someone has paused the queue",
+                tags,
+                () -> link.orders().isQueuePaused() ? 1 : 0);
+        add("sluice.paused.types", "Task types that someone has paused", tags, link.orders()::pausedTypes);
+        add("sluice.breakers.open", "Task types whose circuit breaker is not closed", tags, link::openBreakers);
+        add("sluice.retention.seconds", "How long the queue's topic keeps a record", tags, link::retentionSeconds);
+        add("sluice.rate.share", "This worker's part of the rate limit, in attempts a second", tags, link::rateShare);
+        add(
+                "sluice.poll.delay.seconds",
+                "How late the poll loop comes round, at p99",
+                tags,
+                () -> link.pollLoop().delayP99Millis() / 1000);
+        ofState(link, "sluice.gated", "Keys held back by a type's pause, cap or circuit breaker", QueueState::gated);
+        ofState(link, "sluice.buffer.tasks", "Tasks in memory, the running ones included", QueueState::bufferedTasks);
+        ofState(link, "sluice.buffer.bytes", "Size of the tasks in memory", QueueState::bufferedBytes);
+        ofState(link, "sluice.retrying", "Tasks waiting in place for their next attempt", QueueState::sleeping);
+        ofState(
+                link,
+                "sluice.oldest.ready.seconds",
+                "Age of the oldest task that waits for a slot",
+                queue -> queue.longestWait(System.currentTimeMillis()) / 1000.0);
+        ofPartitions(link, "sluice.partitions", "Partitions owned", p -> 1);
+        ofPartitions(
+                link,
+                "sluice.partitions.paused",
+                "Partitions not being read or not starting tasks",
+                p -> p.paused() == null ? 0 : 1);
+        ofPartitions(link, "sluice.backlog", "Unfinished tasks in the partitions owned", PartitionHealth::backlog);
+        ofPartitions(
+                link, "sluice.parked.keys", "Keys whose tasks were dropped from memory", PartitionHealth::parkedKeys);
+    }
+
+    private void ofState(QueueLink link, String name, String description, Function<QueueState, Number> value) {
+        add(
+                name,
+                description,
+                Tags.of("queue", link.name()),
+                () -> shared.engine().inspect(core -> value.apply(link.state())));
+    }
+
+    private void ofPartitions(QueueLink link, String name, String description, ToLongFunction<PartitionHealth> value) {
+        add(
+                name,
+                description,
+                Tags.of("queue", link.name()),
+                () -> link.partitions().stream().mapToLong(value).sum());
+    }
+
+    private void add(String name, String description, Tags tags, Supplier<Number> value) {
+        meters.add(
+                Gauge.builder(name, value).description(description).tags(tags).register(shared.metrics()));
+    }
+}

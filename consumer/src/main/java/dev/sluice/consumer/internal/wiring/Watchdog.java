@@ -1,0 +1,129 @@
+package dev.sluice.consumer.internal.wiring;
+
+import dev.sluice.common.internal.text.Durations;
+import dev.sluice.consumer.internal.engine.StuckTask;
+import dev.sluice.consumer.internal.fetch.QueueLink;
+import dev.sluice.consumer.internal.fetch.Shared;
+import dev.sluice.consumer.internal.observe.Problems;
+import dev.sluice.consumer.internal.schedule.Scheduler;
+import dev.sluice.consumer.internal.threads.Service;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the ways of being stuck that no error announces. */
+final class Watchdog extends Service {
+    private static final long STUCK_MILLIS = 5_000;
+    private static final long HOPELESS_MILLIS = 300_000;
+    private static final long JOIN_MILLIS = 20_000;
+    private static final long STALLED_MILLIS = 30_000;
+    private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
+
+    private final Shared shared;
+    private final List<QueueLink> links;
+    private final Problems.Source stuck;
+    private final Problems.Source isolating;
+    private final Problems.Source parking;
+    private final Problems.Source outside;
+    private final Problems.Source stalled;
+    private final int concurrency;
+    private long allJoinedAt;
+    private long progress;
+    private long progressAt;
+    private volatile double utilisation;
+    /** Whether a handler has ignored its cancellation for so long that only a restart frees its slot and its key. */
+    private volatile boolean hopeless;
+
+    Watchdog(Shared shared, List<QueueLink> links, int concurrency) {
+        super("sluice-watchdog", shared.supervisor());
+        this.shared = shared;
+        this.links = links;
+        this.concurrency = concurrency;
+        stalled = shared.problems().source(Problems.Kind.STALLED);
+        stuck = shared.problems().source(Problems.Kind.STUCK);
+        isolating = shared.problems().source(Problems.Kind.QUARANTINE);
+        parking = shared.problems().source(Problems.Kind.PARKING);
+        outside = shared.problems().source(Problems.Kind.READ);
+    }
+
+    double utilisation() {
+        return utilisation;
+    }
+
+    boolean isHopeless() {
+        return hopeless;
+    }
+
+    @Override
+    protected void step() {
+        checkHandlers();
+        checkProgress();
+        isolating.reportIf(
+                shared.engine().inspect(Scheduler::isIsolating),
+                "running suspect tasks one at a time, to find the one that kills the worker");
+        List<String> full = shared.engine()
+                .inspect(core -> links.stream()
+                        .filter(link -> link.state().isParkingFull())
+                        .map(QueueLink::name)
+                        .toList());
+        parking.reportIf(
+                !full.isEmpty(),
+                "too many keys of " + full
+                        + " are waiting to retry, so no new task is read; fix what makes them fail, or add workers");
+        List<String> waiting = links.stream()
+                .filter(link -> !link.hasJoined())
+                .map(QueueLink::name)
+                .toList();
+        long now = shared.clock().millis();
+        allJoinedAt = waiting.isEmpty() ? now : allJoinedAt;
+        outside.reportIf(
+                now - allJoinedAt > JOIN_MILLIS,
+                "not yet in the group of " + waiting
+                        + "; check that its coordinator is up and that no other member hangs");
+        rest(1_000);
+    }
+
+    /** The last resort, for a cause that nothing else has named. Running handlers are left to their timeouts. */
+    private void checkProgress() {
+        long now = shared.clock().millis();
+        int busy = shared.engine().inspect(Scheduler::busySlots);
+        long started = shared.engine().inspect(Scheduler::started);
+        boolean waiting = shared.engine()
+                .inspect(core -> links.stream().anyMatch(link -> link.state().hasTasksDue()));
+        utilisation = 0.9 * utilisation + 0.1 * busy / concurrency;
+        if (busy > 0 || !waiting || started != progress) {
+            progress = started;
+            progressAt = now;
+        }
+        stalled.reportIf(
+                now - progressAt > STALLED_MILLIS,
+                "tasks are waiting and slots are free, but none has started for half a minute");
+    }
+
+    private void checkHandlers() {
+        List<StuckTask> tasks = shared.engine().canceller().stuckFor(STUCK_MILLIS);
+        if (tasks.isEmpty()) {
+            hopeless = false;
+            stuck.clear();
+            return;
+        }
+        StuckTask worst = tasks.stream()
+                .max(Comparator.comparingLong(StuckTask::forMillis))
+                .orElseThrow();
+        hopeless = worst.forMillis() >= HOPELESS_MILLIS;
+        List<StackTraceElement> stack = worst.stack().get();
+        String problem = "task " + worst.task() + " is stuck: it has ignored its cancellation for "
+                + Durations.format(Duration.ofMillis(worst.forMillis())) + " and keeps its slot and its key"
+                + (stack.isEmpty() ? "" : ", at " + stack.get(0))
+                + (tasks.size() > 1 ? " (and " + (tasks.size() - 1) + " more)" : "");
+        if (stuck.report(problem)) {
+            LOG.warn(
+                    "stack of task {}:{}",
+                    worst.task(),
+                    stack.stream().map(frame -> "\n\tat " + frame).collect(Collectors.joining()));
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Puts a worker together, watches over it and takes it apart. */
+package dev.sluice.consumer.internal.wiring;

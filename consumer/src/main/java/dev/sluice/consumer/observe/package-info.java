@@ -1,2 +1,0 @@
-/** What a worker tells of itself: metrics, logs and problems. */
-package dev.sluice.consumer.observe;

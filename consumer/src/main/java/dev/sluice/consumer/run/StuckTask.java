@@ -1,7 +1,0 @@
-package dev.sluice.consumer.run;
-
-import java.util.List;
-import java.util.function.Supplier;
-
-/** An attempt that goes on although it was cancelled {@code forMillis} ago. */
-public record StuckTask(String task, long forMillis, Supplier<List<StackTraceElement>> stack) {}

@@ -1,2 +1,0 @@
-/** Runs what the core schedules: threads, handlers, timeouts, and the verdict on each attempt. */
-package dev.sluice.consumer.run;

@@ -1,2 +1,0 @@
-/** Puts a worker together, watches over it and takes it apart. */
-package dev.sluice.consumer.wiring;

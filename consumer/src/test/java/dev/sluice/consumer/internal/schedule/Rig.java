@@ -1,0 +1,216 @@
+package dev.sluice.consumer.internal.schedule;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** A worker with one partition, moved by hand. Its successors share its log. */
+final class Rig implements Signals {
+    static final Limits ROOMY = new Limits(1_024, 1 << 20, 1_000);
+    static final Limits TIGHT = new Limits(64, 1 << 20, 1_000);
+    static final int TASK_BYTES = 100;
+    private static final int BATCH = 8;
+
+    /** A {@code loose} task is of a type whose ordering can be switched off. */
+    record Task(String key, boolean loose) {}
+
+    final Scheduler core;
+    final QueueState queue;
+    final NavigableMap<Long, Task> log;
+    final List<Long> missed = new ArrayList<>();
+    Partition partition;
+    Checkpoint stored;
+    long now;
+    int roomSignals;
+
+    private final int concurrency;
+    private final Limits limits;
+    private final boolean ordersLoose;
+    private long end;
+    private Gate gate;
+
+    Rig(int concurrency, Limits limits) {
+        this(concurrency, limits, false, new TreeMap<>());
+        assign(Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)));
+    }
+
+    private Rig(int concurrency, Limits limits, boolean ordersLoose, NavigableMap<Long, Task> log) {
+        this.concurrency = concurrency;
+        this.limits = limits;
+        this.ordersLoose = ordersLoose;
+        this.log = log;
+        core = new Scheduler(concurrency);
+        queue = core.addQueue(limits, ordersLoose ? 1 : 2, this);
+    }
+
+    /** The next owner after a graceful stop. */
+    Rig handOver() {
+        return handOver(ordersLoose);
+    }
+
+    Rig handOver(boolean nextOrdersLoose) {
+        core.close(partition, now);
+        return successor(store(true), nextOrdersLoose);
+    }
+
+    /** The next owner after a kill. */
+    Rig crash() {
+        return successor(stored, ordersLoose);
+    }
+
+    void assign(Checkpoint from) {
+        partition = core.assign(queue, 0, from, now, 0);
+        commit();
+    }
+
+    void commit() {
+        store(false);
+        queue.lease(now + 10_000);
+        core.committed(partition, partition.version());
+    }
+
+    /** Sends every task through one gate, where a batch lingers for a second. */
+    Gate gateAll(int limit, int batchSize) {
+        gate = queue.addGate(limit, batchSize, 1_000);
+        return gate;
+    }
+
+    void publish(String... keys) {
+        for (String key : keys) {
+            log.put(end++, new Task(key, false));
+        }
+    }
+
+    void publish(String key, int times) {
+        for (int i = 0; i < times; i++) {
+            publish(key);
+        }
+    }
+
+    void publishLoose(String key) {
+        log.put(end++, new Task(key, true));
+    }
+
+    /** Reads all that the core has room for, parked keys included. */
+    void read() {
+        while (partition.mayRead(Log.QUEUE) && partition.position(Log.QUEUE) < end) {
+            List<Job> jobs = fetch(partition.position(Log.QUEUE));
+            partition.read(Log.QUEUE, jobs, endOf(jobs), 0, now);
+        }
+        for (long from = partition.nextRefill(Log.QUEUE, 0); from >= 0; from = partition.nextRefill(Log.QUEUE, 0)) {
+            List<Job> jobs = fetch(from);
+            partition.refill(Log.QUEUE, from, jobs, endOf(jobs), now);
+        }
+    }
+
+    /** Reads, and starts all that may start, with a commit for those that wait for one. */
+    List<Job> start() {
+        read();
+        List<Job> started = new ArrayList<>();
+        while (true) {
+            Job job = core.take(now);
+            if (job != null) {
+                started.add(job);
+            } else if (partition.needsCommit()) {
+                commit();
+            } else {
+                return started;
+            }
+        }
+    }
+
+    /** Runs tasks for this long, and returns the offsets that succeeded. Those that fail wait for an hour. */
+    List<Long> run(long millis, Predicate<Job> fails) {
+        List<Long> succeeded = new ArrayList<>();
+        for (long until = now + millis; now < until; pass(10)) {
+            for (List<Job> jobs = start(); !jobs.isEmpty(); jobs = start()) {
+                for (Job job : jobs) {
+                    if (fails.test(job)) {
+                        core.retry(job, now + 3_600_000, true, now);
+                    } else {
+                        succeeded.add(job.offset());
+                        core.finish(job, now);
+                    }
+                }
+            }
+        }
+        return succeeded;
+    }
+
+    List<Long> runAll() {
+        return run(100, job -> false);
+    }
+
+    void pass(long millis) {
+        now += millis;
+        queue.lease(now + 10_000);
+        core.tick(now);
+    }
+
+    boolean hasKey(Job job, String key) {
+        return log.get(job.offset()).key().equals(key);
+    }
+
+    static List<Long> offsets(List<Job> jobs) {
+        return jobs.stream().map(Job::offset).toList();
+    }
+
+    @Override
+    public void roomFreed() {
+        roomSignals++;
+    }
+
+    @Override
+    public void refillWanted() {}
+
+    @Override
+    public void commitWanted() {}
+
+    @Override
+    public void missed(Partition from, Log which, long first, long to, long count) {
+        missed.add(count);
+    }
+
+    private Rig successor(Checkpoint from, boolean nextOrdersLoose) {
+        Rig next = new Rig(concurrency, limits, nextOrdersLoose, log);
+        next.end = end;
+        next.now = now;
+        next.assign(from);
+        return next;
+    }
+
+    private Checkpoint store(boolean clean) {
+        String text = CheckpointCodec.encode(new CommitNote.Inline(partition.checkpoint(clean, 0)));
+        stored = ((CommitNote.Inline) CheckpointCodec.decode(text).orElseThrow()).checkpoint();
+        return stored;
+    }
+
+    private List<Job> fetch(long from) {
+        List<Job> jobs = new ArrayList<>();
+        for (var record : log.tailMap(from).entrySet()) {
+            Task task = record.getValue();
+            long key = Job.hashKey(task.key().getBytes(UTF_8));
+            jobs.add(new Job(Log.QUEUE, record.getKey(), key, ordersLoose || !task.loose(), TASK_BYTES, 1) {
+                @Override
+                protected Gate gate() {
+                    return gate;
+                }
+            });
+            if (jobs.size() == BATCH) {
+                break;
+            }
+        }
+        return jobs;
+    }
+
+    private long endOf(List<Job> jobs) {
+        return jobs.size() < BATCH ? end : jobs.get(BATCH - 1).offset() + 1;
+    }
+}
