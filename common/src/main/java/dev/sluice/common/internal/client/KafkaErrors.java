@@ -2,12 +2,10 @@ package dev.sluice.common.internal.client;
 
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.text.Text;
-import java.util.Arrays;
+import dev.sluice.common.internal.text.Throwables;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -17,9 +15,9 @@ public final class KafkaErrors {
 
     /** The innermost message, as one line. */
     public static String describe(Throwable error) {
-        List<Throwable> chain = chain(error);
+        List<Throwable> chain = Throwables.chain(error);
         Throwable root = chain.get(chain.size() - 1);
-        String message = root.getMessage();
+        String message = Throwables.message(root);
         String name = root.getClass().getSimpleName();
         if (message == null) {
             return name;
@@ -30,7 +28,7 @@ public final class KafkaErrors {
     }
 
     public static boolean causedBy(Throwable error, Class<? extends Throwable> kind) {
-        return chain(error).stream().anyMatch(kind::isInstance);
+        return Throwables.chain(error).stream().anyMatch(kind::isInstance);
     }
 
     /** The answer, or empty if the broker that was asked does not know the topic. */
@@ -44,8 +42,8 @@ public final class KafkaErrors {
     }
 
     static boolean isFromJaasParser(Throwable error) {
-        return chain(error).stream()
-                .flatMap(cause -> Arrays.stream(cause.getStackTrace()))
+        return Throwables.chain(error).stream()
+                .flatMap(cause -> Throwables.frames(cause).stream())
                 .anyMatch(frame -> frame.getClassName().startsWith("org.apache.kafka.common.security.Jaas"));
     }
 
@@ -58,11 +56,5 @@ public final class KafkaErrors {
             }
             throw e;
         }
-    }
-
-    private static List<Throwable> chain(Throwable error) {
-        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                .limit(20)
-                .toList();
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.common.internal.wire;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.common.DeadReason;
+import dev.sluice.common.internal.text.ErrorText;
 import dev.sluice.common.internal.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,8 +29,8 @@ public record Envelope(
         List<FailedAttempt> history,
         List<Header> carried) {
 
-    private static final int MAX_ERROR = 2_000;
-    private static final int MAX_STACK = 8_000;
+    public static final int MAX_STACK = 8_000;
+
     private static final Set<String> REPLACED = Set.of(
             TaskHeaders.ID,
             TaskHeaders.ORIGIN,
@@ -83,7 +84,7 @@ public record Envelope(
     public List<Header> toDeadLetter(DeadReason reason, String error, String stack, Instant now) {
         List<Header> headers = headers();
         headers.add(TaskHeaders.of(TaskHeaders.REASON, reason.label()));
-        headers.add(TaskHeaders.of(TaskHeaders.ERROR, Text.cap(error, MAX_ERROR)));
+        headers.add(TaskHeaders.of(TaskHeaders.ERROR, ErrorText.cut(error, ErrorText.MAX)));
         if (!stack.isEmpty()) {
             headers.add(TaskHeaders.of(TaskHeaders.STACK, Text.cap(stack, MAX_STACK)));
         }

@@ -1,6 +1,6 @@
 package dev.sluice.common.internal.wire;
 
-import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.text.ErrorText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,10 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** One line of a task's history, which keeps the first failure and the latest few. */
 public record FailedAttempt(int attempt, Instant at, String error) {
     private static final int KEPT = 5;
-    private static final int MAX_ERROR = 200;
 
     public FailedAttempt {
-        error = Text.cap(Text.line(error, MAX_ERROR), MAX_ERROR);
+        error = ErrorText.line(error, ErrorText.BRIEF);
     }
 
     /** The history with more failures at its end. */

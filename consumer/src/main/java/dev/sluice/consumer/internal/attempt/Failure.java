@@ -2,103 +2,140 @@ package dev.sluice.consumer.internal.attempt;
 
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.internal.text.Durations;
-import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.text.ErrorText;
+import dev.sluice.common.internal.text.Throwables;
 import dev.sluice.consumer.Verdict;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What went wrong in an attempt.
+ * What went wrong in an attempt, as plain values. Nothing here throws, whatever the user's throwable does.
  *
  * @param reason what the task is dead of, if this was its last attempt
  * @param isFinal whether no other attempt could do better
- * @param delay the wait that the handler asked for
+ * @param error what was thrown and its root cause, short enough for a dead letter; a verdict's message
+ * @param logged the error for logs and traces, which carry no payload
+ * @param verdict the kind of the {@link Verdict} among the causes, if there is one
+ * @param delay the wait that the verdict asked for
+ * @param outOfMemory whether an {@link OutOfMemoryError} is among the causes
+ * @param unrunnable whether the task never reached its handler
+ * @param cause the user's own object: code that is handed it, such as a tracer, can throw anything
  */
 public record Failure(
         DeadReason reason,
         boolean isFinal,
         String error,
-        @Nullable Throwable cause,
-        @Nullable Duration delay) {
-    private static final int MAX_CAUSES = 20;
+        String logged,
+        Verdict.@Nullable Kind verdict,
+        @Nullable Duration delay,
+        boolean outOfMemory,
+        boolean unrunnable,
+        @Nullable Throwable cause) {
+    private static final int MAX_LOGGED = 400;
 
+    /** Its stack is that of what the handler threw when it was interrupted. */
     public static Failure timeout(Duration limit, @Nullable Throwable thrown) {
-        return new Failure(DeadReason.TIMEOUT, false, "timed out after " + Durations.format(limit), thrown, null);
+        String error = "timed out after " + Durations.format(limit);
+        return new Failure(DeadReason.TIMEOUT, false, error, error, null, null, false, false, thrown);
     }
 
     public static Failure of(Throwable thrown) {
+        List<Throwable> chain = Throwables.chain(thrown);
+        if (chain.get(chain.size() - 1) instanceof RemoteFailure.Thrown remote) {
+            return remote.failure();
+        }
+        boolean outOfMemory = indexOf(OutOfMemoryError.class, chain) >= 0;
         if (thrown instanceof Unrunnable unrunnable) {
-            boolean isFinal = unrunnable.reason != DeadReason.UNHANDLED;
-            return new Failure(unrunnable.reason, isFinal, messageOf(thrown), thrown.getCause(), null);
+            return of(unrunnable, chain.subList(1, chain.size()), outOfMemory);
         }
-        Verdict verdict = find(thrown, Verdict.class);
-        if (verdict != null) {
-            DeadReason reason = switch (verdict.kind()) {
-                case REJECT -> DeadReason.REJECTED;
-                case CRASHED -> DeadReason.CRASHED;
-                default -> DeadReason.FAILED;
-            };
-            return new Failure(
-                    reason,
-                    reason == DeadReason.REJECTED,
-                    messageOf(verdict),
-                    verdict.getCause(),
-                    verdict.delay().orElse(null));
+        int at = indexOf(Verdict.class, chain);
+        if (at >= 0) {
+            return of((Verdict) chain.get(at), chain.subList(at, chain.size()), outOfMemory);
         }
-        Throwable cause =
-                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
-        DeadReason reason = find(cause, OutOfMemoryError.class) == null ? DeadReason.FAILED : DeadReason.CRASHED;
-        return new Failure(reason, false, textOf(cause), cause, null);
+        if (thrown instanceof CompletionException && chain.size() > 1) {
+            chain = chain.subList(1, chain.size());
+        }
+        String error = ErrorText.of(Throwables.text(chain.get(0)), chain);
+        DeadReason reason = outOfMemory ? DeadReason.CRASHED : DeadReason.FAILED;
+        return new Failure(reason, false, error, error, null, null, outOfMemory, false, chain.get(0));
     }
 
-    public static <E extends Throwable> @Nullable E find(Throwable thrown, Class<E> kind) {
-        Throwable cause = thrown;
-        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
-            if (kind.isInstance(cause)) {
-                return kind.cast(cause);
-            }
-        }
-        return null;
+    private static Failure of(Verdict verdict, List<Throwable> chain, boolean outOfMemory) {
+        DeadReason reason = switch (verdict.kind()) {
+            case REJECT -> DeadReason.REJECTED;
+            case CRASHED -> DeadReason.CRASHED;
+            default -> DeadReason.FAILED;
+        };
+        String error = ErrorText.of(messageOf(verdict), chain);
+        return new Failure(
+                reason,
+                reason == DeadReason.REJECTED,
+                error,
+                error,
+                verdict.kind(),
+                verdict.delay().orElse(null),
+                outOfMemory,
+                false,
+                verdict.getCause());
     }
 
-    public static String messageOf(Throwable thrown) {
-        return Objects.requireNonNullElse(thrown.getMessage(), "no reason given");
+    private static Failure of(Unrunnable unrunnable, List<Throwable> causes, boolean outOfMemory) {
+        String error = ErrorText.of(messageOf(unrunnable), causes);
+        // A decoder's message quotes the payload, so only classes are named.
+        String logged = unrunnable.reason == DeadReason.INVALID && !causes.isEmpty() ? classesOf(causes) : error;
+        return new Failure(
+                unrunnable.reason,
+                unrunnable.isFinal,
+                error,
+                logged,
+                null,
+                null,
+                outOfMemory,
+                true,
+                unrunnable.getCause());
     }
 
     /** Whether a dependency that is down could be the cause. */
     public boolean mayBeOutage() {
-        return reason == DeadReason.FAILED || reason == DeadReason.TIMEOUT;
+        return reason == DeadReason.FAILED
+                || reason == DeadReason.TIMEOUT
+                || (reason == DeadReason.INVALID && !isFinal);
     }
 
+    /** Short enough for a dead letter, or empty. It is printed on each call, so ask only when the task dies. */
     public String stack() {
-        StringWriter text = new StringWriter();
-        try {
-            if (cause != null) {
-                cause.printStackTrace(new PrintWriter(text));
-            }
-        } catch (RuntimeException e) {
-            // As in textOf. What was printed until then is kept.
+        if (cause instanceof RemoteFailure.Thrown remote) {
+            return remote.stack();
         }
-        return text.toString();
+        return cause == null ? "" : StackText.of(cause);
     }
 
-    /** An exception's message is its author's code, and can fail too. */
-    public static String textOf(Throwable thrown) {
-        try {
-            return Objects.requireNonNull(thrown.toString());
-        } catch (RuntimeException e) {
-            return thrown.getClass().getName();
-        }
-    }
-
-    /** For the log. A decoder's message quotes the payload, so only its class is named. */
+    /** For the log. */
     public String describe(String task, Duration ran) {
-        String what =
-                reason == DeadReason.INVALID && cause != null ? cause.getClass().getName() : Text.line(error, 300);
-        return "task " + task + " failed after " + Durations.format(ran) + ": " + what;
+        return "task " + task + " failed after " + Durations.format(ran) + ": " + ErrorText.line(logged, MAX_LOGGED);
+    }
+
+    private static int indexOf(Class<? extends Throwable> kind, List<Throwable> chain) {
+        for (int i = 0; i < chain.size(); i++) {
+            if (kind.isInstance(chain.get(i))) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private static String messageOf(Throwable ours) {
+        return Objects.requireNonNullElse(ours.getMessage(), "no reason given");
+    }
+
+    private static String classesOf(List<Throwable> chain) {
+        String first = chain.get(0).getClass().getName();
+        return chain.size() == 1
+                ? first
+                : first + "; caused by "
+                        + chain.get(chain.size() - 1).getClass().getName();
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.text.Throwables;
 import dev.sluice.common.internal.wire.DefaultJson;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,8 @@ public record Result(@Nullable String json, @Nullable String loss) {
             return bytes <= TaskStatus.MAX_RESULT_BYTES
                     ? new Result(json, null)
                     : lost("it has " + bytes + " bytes, and the limit is " + TaskStatus.MAX_RESULT_BYTES);
-        } catch (RuntimeException | StackOverflowError e) {
-            return lost("it cannot be written as JSON: " + e.getMessage());
+        } catch (Throwable e) {
+            return lost("it cannot be written as JSON: " + Throwables.message(e));
         }
     }
 

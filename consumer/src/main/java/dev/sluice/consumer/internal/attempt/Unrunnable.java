@@ -3,6 +3,7 @@ package dev.sluice.consumer.internal.attempt;
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.text.Throwables;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.time.Instant;
@@ -14,10 +15,12 @@ public final class Unrunnable extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     final DeadReason reason;
+    final boolean isFinal;
 
     private Unrunnable(DeadReason reason, String message, @Nullable Throwable cause) {
         super(message, cause, false, false);
         this.reason = reason;
+        this.isFinal = reason != DeadReason.UNHANDLED;
     }
 
     /** A decoder that could not reach its schema registry says nothing about the payload, so that is retried. */
@@ -28,7 +31,7 @@ public final class Unrunnable extends RuntimeException {
                         || KafkaErrors.causedBy(cause, UnknownHostException.class))) {
             return failure;
         }
-        return new Unrunnable(DeadReason.INVALID, Failure.textOf(cause), cause);
+        return new Unrunnable(DeadReason.INVALID, Throwables.text(cause), cause);
     }
 
     public static Unrunnable newerFormat(String version) {

@@ -12,6 +12,7 @@ import dev.sluice.consumer.internal.threads.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -67,22 +68,22 @@ class Judge {
         if (cancellation != null || thrown == null) {
             return calledOff(attempt, new Outcome.PutBack());
         }
-        Verdict verdict = Failure.find(thrown, Verdict.class);
-        if (verdict != null && verdict.kind() == Verdict.Kind.STOP_WORKER) {
-            return calledOff(attempt, new Outcome.StopWorker(Failure.messageOf(verdict)));
+        Failure failure = Failure.of(thrown);
+        if (failure.verdict() == Verdict.Kind.STOP_WORKER) {
+            return calledOff(attempt, new Outcome.StopWorker(failure.error()));
         }
-        if (verdict != null && verdict.kind() == Verdict.Kind.POSTPONE) {
+        if (failure.verdict() == Verdict.Kind.POSTPONE) {
             task.route.meters().postponed();
             attempt.ending = "postponed";
             report(attempt, TaskState.QUEUED, "postponed");
-            return again(attempt, verdict.delay().orElseThrow(), false);
+            return again(attempt, Objects.requireNonNull(failure.delay()), false);
         }
-        if (!attempt.alone && Failure.find(thrown, OutOfMemoryError.class) != null) {
+        if (!attempt.alone && failure.outOfMemory()) {
             log.warn(() ->
                     "task " + attempt + " ran out of memory; it will run again alone, to see whether it is the cause");
             return calledOff(attempt, new Outcome.Suspect());
         }
-        return failed(attempt, Failure.of(thrown), now);
+        return failed(attempt, failure, now);
     }
 
     private static Outcome calledOff(Attempt attempt, Outcome outcome) {

@@ -3,6 +3,7 @@ package dev.sluice.consumer.internal.engine;
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.text.Throwables;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.internal.attempt.Binding;
 import dev.sluice.consumer.internal.attempt.Failure;
@@ -165,6 +166,6 @@ public final class Observer {
     }
 
     private void warn(RuntimeException e) {
-        log.warn(() -> "an observation handler failed: " + shown(Failure.textOf(e)));
+        log.warn(() -> "an observation handler failed: " + shown(Throwables.text(e)));
     }
 }

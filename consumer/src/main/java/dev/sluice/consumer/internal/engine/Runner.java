@@ -116,7 +116,7 @@ final class Runner {
             }
             complete(attempt);
         });
-        var unused = stage.whenComplete((result, thrown) -> {
+        var unused = stage.handle((result, thrown) -> {
             if (attempt.endElsewhere()) {
                 if (result != null) {
                     attempt.result(result);
@@ -124,6 +124,8 @@ final class Runner {
                 attempt.thrown = thrown;
                 complete(attempt);
             }
+            // Not whenComplete, which would wrap the user's throwable and so call its toString.
+            return null;
         });
     }
 

@@ -6,6 +6,7 @@ import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.internal.attempt.Failure;
 import dev.sluice.consumer.internal.attempt.RemoteFailure;
 import dev.sluice.consumer.internal.attempt.Result;
 import java.time.Instant;
@@ -50,8 +51,17 @@ final class ChildTask implements TaskContext {
         Throwable cause = error != null ? error : thrown;
         reports.accept(
                 cause != null
-                        ? new Report(place, null, RemoteFailure.of(cause), null)
+                        ? new Report(place, null, describe(cause), null)
                         : new Report(place, null, null, tracked ? Result.of(result) : null));
+    }
+
+    /** A JVM that ran out of memory is not fit for another task, so that ends it. */
+    private static RemoteFailure describe(Throwable thrown) {
+        Failure failure = Failure.of(thrown);
+        if (failure.outOfMemory()) {
+            throw new OutOfMemoryError(failure.error());
+        }
+        return RemoteFailure.of(failure, failure.stack());
     }
 
     @Override

@@ -95,13 +95,13 @@ public final class TaskServer {
         if (stage != null) {
             // Not every stage can be turned into a future.
             CompletableFuture<Boolean> done = new CompletableFuture<>();
-            var unused = stage.whenComplete((result, error) -> {
+            var unused = stage.handle((result, error) -> {
                 if (error != null) {
                     task.fail(error);
                 } else if (result != null) {
                     task.result(result);
                 }
-                done.complete(true);
+                return done.complete(true);
             });
             done.join();
         }
