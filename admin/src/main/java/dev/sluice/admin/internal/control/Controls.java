@@ -7,6 +7,8 @@ import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.common.internal.log.ControlState;
+import dev.sluice.common.internal.log.StateReader;
 import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.common.internal.wire.Control;
@@ -35,7 +37,7 @@ public final class Controls implements AutoCloseable {
     private final Clients clients;
     private final Topics topics;
     private final Predicate<Fleet> isEmpty;
-    private final Map<Fleet, StandingOrders> fleets = new ConcurrentHashMap<>();
+    private final Map<Fleet, ControlCache> fleets = new ConcurrentHashMap<>();
     private @Nullable Producer<byte[], byte[]> producer;
 
     public Controls(Clients clients, Topics topics, Predicate<Fleet> isEmpty) {
@@ -47,19 +49,19 @@ public final class Controls implements AutoCloseable {
     /** As of the survey, or later. */
     public Pauses pauses(Fleet fleet, Survey survey) {
         return survey.own(fleet, Fleet::stateTopic)
-                .filter(Controls::hasOrders)
-                .map(state -> ordersOf(fleet)
-                        .catchUp(
+                .filter(Controls::hasControls)
+                .map(state -> cacheOf(fleet)
+                        .readTo(
                                 state,
                                 survey.spans(state)
-                                        .get(Control.ORDERS_PARTITION)
+                                        .get(Control.CONTROLS_PARTITION)
                                         .to())
                         .pauses())
                 .orElse(Pauses.NONE);
     }
 
     public @Nullable Instant cancelledAt(Fleet fleet, String id) {
-        return read(fleet).map(orders -> orders.cancelledAt(id)).orElse(null);
+        return read(fleet).map(orders -> orders.cancellations().get(id)).orElse(null);
     }
 
     /** Throws {@link NotFoundException} unless the queue exists and, if it is not the default one, the fleet. */
@@ -87,10 +89,11 @@ public final class Controls implements AutoCloseable {
     }
 
     public void cancel(Fleet fleet, String id, Instant at) {
-        StandingOrders orders = open(fleet);
-        if (orders.countCancellations() >= MAX_CANCELLATIONS && orders.cancelledAt(id) == null) {
-            withdrawSpent(fleet, orders.cancellations());
-            if (open(fleet).countCancellations() >= MAX_CANCELLATIONS) {
+        ControlState orders = open(fleet);
+        if (orders.cancellations().size() >= MAX_CANCELLATIONS
+                && orders.cancellations().get(id) == null) {
+            withdrawSpent(fleet, Map.copyOf(orders.cancellations()));
+            if (open(fleet).cancellations().size() >= MAX_CANCELLATIONS) {
                 throw new SluiceException("cannot cancel task " + Text.quote(id) + ": queue " + fleet.queue() + " has "
                         + MAX_CANCELLATIONS + " standing cancellations, which is the limit; try again when nothing is"
                         + " ready, running or delayed, which lets them be withdrawn");
@@ -101,7 +104,7 @@ public final class Controls implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        fleets.values().forEach(StandingOrders::close);
+        fleets.values().forEach(ControlCache::close);
         if (producer != null) {
             producer.close(Duration.ZERO);
         }
@@ -110,10 +113,10 @@ public final class Controls implements AutoCloseable {
     /** An empty fleet has met the task of every cancellation that was read before it was found empty. */
     private void withdrawSpent(Fleet fleet, Map<String, Instant> candidates) {
         Instant spentBefore = isEmpty.test(fleet) ? Instant.MAX : Instant.now().minus(Control.CANCEL_LIFETIME);
-        StandingOrders now = open(fleet);
+        ControlState now = open(fleet);
         List<Control.Cancel> withdrawals = candidates.entrySet().stream()
                 .filter(order -> order.getValue().isBefore(spentBefore))
-                .filter(order -> order.getValue().equals(now.cancelledAt(order.getKey())))
+                .filter(order -> order.getValue().equals(now.cancellations().get(order.getKey())))
                 .map(order -> new Control.Cancel(order.getKey(), null))
                 .toList();
         for (int from = 0; from < withdrawals.size(); from += WRITTEN_AT_ONCE) {
@@ -121,24 +124,24 @@ public final class Controls implements AutoCloseable {
         }
     }
 
-    private Optional<StandingOrders> read(Fleet fleet) {
-        var orders = new TopicPartition(fleet.stateTopic(), Control.ORDERS_PARTITION);
+    private Optional<ControlState> read(Fleet fleet) {
+        var orders = new TopicPartition(fleet.stateTopic(), Control.CONTROLS_PARTITION);
         return topics.describe(fleet.stateTopic())
-                .filter(Controls::hasOrders)
-                .map(state -> ordersOf(fleet)
-                        .catchUp(state, topics.endOffsets(List.of(orders)).getOrDefault(orders, 0L)));
+                .filter(Controls::hasControls)
+                .map(state -> cacheOf(fleet)
+                        .readTo(state, topics.endOffsets(List.of(orders)).getOrDefault(orders, 0L)));
     }
 
-    private StandingOrders ordersOf(Fleet fleet) {
-        return fleets.computeIfAbsent(fleet, f -> new StandingOrders(clients, f));
+    private ControlCache cacheOf(Fleet fleet) {
+        return fleets.computeIfAbsent(fleet, f -> new ControlCache(new StateReader(clients, topics, f)));
     }
 
-    private static boolean hasOrders(TopicDescription state) {
-        return state.partitions().size() > Control.ORDERS_PARTITION;
+    private static boolean hasControls(TopicDescription state) {
+        return state.partitions().size() > Control.CONTROLS_PARTITION;
     }
 
     /** A queue that no worker has seen yet gets its topics here. */
-    private StandingOrders open(Fleet fleet) {
+    private ControlState open(Fleet fleet) {
         return read(fleet).orElseGet(() -> {
             requireFleet(fleet);
             topics.ensureFleet(fleet, Topics.DEFAULT_PARTITIONS);

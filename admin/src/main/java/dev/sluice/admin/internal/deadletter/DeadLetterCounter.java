@@ -1,10 +1,13 @@
 package dev.sluice.admin.internal.deadletter;
 
-import dev.sluice.admin.internal.log.LogReader;
-import dev.sluice.admin.internal.log.LogReader.Span;
 import dev.sluice.admin.internal.log.Survey;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.log.LogReader;
+import dev.sluice.common.internal.log.LogReader.Span;
+import dev.sluice.common.internal.log.StateReader;
+import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.internal.wire.Control;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +22,7 @@ public final class DeadLetterCounter {
 
     private final Clients clients;
 
+    private final Topics topics;
     private final Fleet fleet;
 
     /** The ids of the dead-letter and state topics that {@link #resolutions} was read for. */
@@ -30,7 +34,8 @@ public final class DeadLetterCounter {
     /** The deaths found so far. It holds only while no record is deleted and nothing more is resolved. */
     private record Tally(List<Long> starts, long changes, Deaths deaths, Map<Integer, Long> readTo) {}
 
-    public DeadLetterCounter(Clients clients, Fleet fleet) {
+    public DeadLetterCounter(Clients clients, Topics topics, Fleet fleet) {
+        this.topics = topics;
         this.clients = clients;
 
         this.fleet = fleet;
@@ -58,13 +63,11 @@ public final class DeadLetterCounter {
             resolutions = new Resolutions(topicId);
             restartTally(List.of());
         }
-        long end = state.map(
-                        topic -> survey.spans(topic).get(StateReader.PARTITION).to())
+        long end = state.map(topic ->
+                        survey.spans(topic).get(Control.RECORDS_PARTITION).to())
                 .orElse(0L);
-        if (end > resolutions.position()) {
-            try (StateReader reader = new StateReader(clients, fleet, resolutions)) {
-                reader.readTo(end);
-            }
+        try (StateReader reader = new StateReader(clients, topics, fleet)) {
+            resolutions.readTo(reader, end);
         }
     }
 

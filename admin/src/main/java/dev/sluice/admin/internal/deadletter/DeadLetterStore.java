@@ -6,11 +6,12 @@ import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.Progress;
 import dev.sluice.admin.Selection.Pace;
 import dev.sluice.admin.internal.deadletter.Entry.State;
-import dev.sluice.admin.internal.log.LogReader;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.common.internal.log.LogReader;
+import dev.sluice.common.internal.log.StateReader;
 import dev.sluice.common.internal.topics.Topics;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -123,10 +124,8 @@ public final class DeadLetterStore {
             return;
         }
         Resolutions resolutions = new Resolutions(snapshot.topicId());
-        if (topics.describe(fleet.stateTopic()).isPresent()) {
-            try (StateReader state = new StateReader(clients, fleet, resolutions)) {
-                state.catchUp();
-            }
+        try (StateReader state = new StateReader(clients, topics, fleet)) {
+            resolutions.catchUp(state);
         }
         Deaths deaths = new Deaths();
         read(
@@ -155,7 +154,7 @@ public final class DeadLetterStore {
                 .partitions()
                 .size();
         try (Producer<byte[], byte[]> producer = clients.producer("dead-letters", Map.of(), WRITER);
-                Journal journal = new Journal(clients, producer, fleet, topicId);
+                Journal journal = new Journal(new StateReader(clients, topics, fleet), producer, fleet, topicId);
                 LogReader log = new LogReader(clients, fleet.deadLetterTopic())) {
             Resolver.Action action = outcome == State.REDRIVEN
                     ? new Redriver(producer, topics, fleet, partitions, payload)

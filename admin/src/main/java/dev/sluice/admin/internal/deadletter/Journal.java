@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.admin.internal.deadletter.Entry.State;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.log.StateReader;
+import dev.sluice.common.internal.wire.Control;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -40,12 +42,12 @@ final class Journal implements AutoCloseable {
     private final StateReader reader;
     private final Set<String> abandoned = new HashSet<>();
 
-    Journal(Clients clients, Producer<byte[], byte[]> producer, Fleet fleet, Uuid deadLetterTopicId) {
+    Journal(StateReader reader, Producer<byte[], byte[]> producer, Fleet fleet, Uuid deadLetterTopicId) {
         this.producer = producer;
         this.topic = fleet.stateTopic();
         this.deadLetterTopicId = deadLetterTopicId;
         this.resolutions = new Resolutions(deadLetterTopicId);
-        this.reader = new StateReader(clients, fleet, resolutions);
+        this.reader = reader;
     }
 
     /** As of the last read. */
@@ -60,7 +62,7 @@ final class Journal implements AutoCloseable {
     }
 
     void catchUp() {
-        reader.catchUp();
+        resolutions.catchUp(reader);
     }
 
     /**
@@ -72,7 +74,7 @@ final class Journal implements AutoCloseable {
         Offsets offsets = new Offsets();
         records.forEach(record -> offsets.add(record.partition(), record.offset()));
         String key = Entry.newKey(deadLetterTopicId);
-        reader.readTo(write(key, new Entry(State.CLAIMED, offsets)).offset() + 1);
+        resolutions.readTo(reader, write(key, new Entry(State.CLAIMED, offsets)).offset() + 1);
         // Each rival gets a full wait of its own, or all who queue behind a dead one would go ahead together.
         for (var rival = rivalOf(key, records); rival.isPresent(); rival = rivalOf(key, records)) {
             long deadline = System.nanoTime() + PATIENCE.toNanos();
@@ -82,7 +84,7 @@ final class Journal implements AutoCloseable {
                     abandoned.add(rival.get());
                 }
                 LockSupport.parkNanos(RECHECK.toNanos());
-                reader.catchUp();
+                resolutions.catchUp(reader);
             }
         }
         return key;
@@ -122,7 +124,7 @@ final class Journal implements AutoCloseable {
 
     private Future<RecordMetadata> send(String key, @Nullable Entry entry) {
         byte[] value = entry == null ? null : entry.format().getBytes(UTF_8);
-        return producer.send(new ProducerRecord<>(topic, StateReader.PARTITION, key.getBytes(UTF_8), value));
+        return producer.send(new ProducerRecord<>(topic, Control.RECORDS_PARTITION, key.getBytes(UTF_8), value));
     }
 
     private RecordMetadata acknowledged(Future<RecordMetadata> sent) {

@@ -1,10 +1,10 @@
 package dev.sluice.admin.internal.deadletter;
 
-import dev.sluice.admin.internal.log.LogReader;
-import dev.sluice.admin.internal.log.LogReader.Span;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.log.LogReader;
+import dev.sluice.common.internal.log.LogReader.Span;
 import dev.sluice.common.internal.topics.Topics;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,9 @@ package dev.sluice.admin.internal.deadletter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.common.internal.log.StateReader;
 import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.wire.Control;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,13 +74,14 @@ final class Resolutions {
         return changes;
     }
 
-    /** The next offset to read in the state topic. */
-    long position() {
-        return position;
+    /** Takes in the entries below this offset of the state topic that have not been read yet. */
+    void readTo(StateReader reader, long end) {
+        position = reader.read(Control.RECORDS_PARTITION, position, end, this::apply);
     }
 
-    void advanceTo(long offset) {
-        position = offset;
+    /** Takes in every entry that was written before this call. */
+    void catchUp(StateReader reader) {
+        readTo(reader, reader.end(Control.RECORDS_PARTITION));
     }
 
     /** The key of the earliest open claim that was made before {@code mine} and passes the test. */

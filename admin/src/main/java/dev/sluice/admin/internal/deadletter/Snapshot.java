@@ -1,7 +1,7 @@
 package dev.sluice.admin.internal.deadletter;
 
-import dev.sluice.admin.internal.log.LogReader;
-import dev.sluice.admin.internal.log.LogReader.Span;
+import dev.sluice.common.internal.log.LogReader;
+import dev.sluice.common.internal.log.LogReader.Span;
 import dev.sluice.common.internal.topics.Topics;
 import java.util.List;
 import java.util.Map;

@@ -4,9 +4,9 @@ import static dev.sluice.common.internal.client.Clients.await;
 import static dev.sluice.common.internal.client.KafkaErrors.ifAllowed;
 import static dev.sluice.common.internal.client.KafkaErrors.ifKnown;
 
-import dev.sluice.admin.internal.log.LogReader.Span;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.log.LogReader.Span;
 import dev.sluice.common.internal.topics.Ownership;
 import dev.sluice.common.internal.topics.Topics;
 import java.util.ArrayList;

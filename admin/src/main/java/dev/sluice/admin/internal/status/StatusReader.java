@@ -13,6 +13,7 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.topics.Topics;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -75,7 +76,8 @@ public final class StatusReader {
     private record Sides(long dead, Pauses paused) {}
 
     private Sides sidesOf(Fleet fleet, Survey survey) {
-        DeadLetterCounter counter = counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, f));
+        DeadLetterCounter counter =
+                counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, new Topics(admin), f));
         return new Sides(counter.count(survey), controls.pauses(fleet, survey));
     }
 

@@ -3,12 +3,12 @@ package dev.sluice.admin.internal.tracking;
 import static dev.sluice.admin.internal.tracking.Digests.BLOCK_OFFSETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.admin.internal.log.LogReader;
-import dev.sluice.admin.internal.log.LogReader.Span;
 import dev.sluice.admin.internal.tracking.Digests.Block;
 import dev.sluice.admin.internal.tracking.Digests.Digest;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.log.LogReader;
+import dev.sluice.common.internal.log.LogReader.Span;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.common.internal.wire.StatusRecords;
 import java.time.Duration;

@@ -94,7 +94,7 @@ final class Tail {
         topics.ensureFleet(fleet, Topics.DEFAULT_PARTITIONS);
         topics.ensureStatus(fleet);
         List<TopicPartition> partitions = new ArrayList<>();
-        partitions.add(new TopicPartition(fleet.stateTopic(), Control.ORDERS_PARTITION));
+        partitions.add(new TopicPartition(fleet.stateTopic(), Control.CONTROLS_PARTITION));
         for (int partition = 0; partition < StatusRecords.PARTITIONS; partition++) {
             partitions.add(new TopicPartition(fleet.statusTopic(), partition));
         }

@@ -16,7 +16,7 @@ public sealed interface Control {
     int RECORDS_PARTITION = 0;
 
     /** Where pauses and cancellations are. A worker reads all of it before its first task. */
-    int ORDERS_PARTITION = 1;
+    int CONTROLS_PARTITION = 1;
     /** Where demands are. A worker reads only what is new. */
     int DEMANDS_PARTITION = 2;
 
@@ -33,7 +33,7 @@ public sealed interface Control {
     record Demand(String worker, double perSecond) implements Control {}
 
     default int partition() {
-        return this instanceof Demand ? DEMANDS_PARTITION : ORDERS_PARTITION;
+        return this instanceof Demand ? DEMANDS_PARTITION : CONTROLS_PARTITION;
     }
 
     default byte[] key() {

@@ -27,6 +27,9 @@ public final class TaskHeaders {
     /** When the publisher sent a tracked or delayed task, by its own clock. */
     public static final String SENT = "sluice-sent";
 
+    /** Where in the delay topic its publisher put a delayed task, as an {@link Origin}. Set when it is first moved. */
+    public static final String ENTERED = "sluice-entered";
+
     public static final String ORIGIN = "sluice-origin";
     public static final String PUBLISHED = "sluice-published";
     public static final String ATTEMPTS = "sluice-attempts";

@@ -46,7 +46,7 @@ final class OrderReader extends SideReader {
             Outbox state,
             @Nullable RateShare rate) {
         super(fleet.stateTopic(), shared, ClientSettings.orderReader(shared.clients(), fleet));
-        this.ordersPartition = new TopicPartition(fleet.stateTopic(), Control.ORDERS_PARTITION);
+        this.ordersPartition = new TopicPartition(fleet.stateTopic(), Control.CONTROLS_PARTITION);
         this.queue = queue;
         this.orders = orders;
         this.router = router;
@@ -87,11 +87,11 @@ final class OrderReader extends SideReader {
         boolean pausesChanged = false;
         List<String> cancelled = new ArrayList<>();
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(caughtUp && rate == null ? IDLE : BUSY)) {
-            Control order = Control.parse(record.key(), record.value()).orElse(null);
+            Control order = orders.apply(record);
             if (order instanceof Control.Demand demand && rate != null) {
                 rate.hear(demand, shared.clock().millis());
             } else if (order != null) {
-                orders.apply(order);
+
                 pausesChanged |= order instanceof Control.Pause;
                 if (order instanceof Control.Cancel cancel && cancel.at() != null && caughtUp) {
                     cancelled.add(cancel.id());

@@ -8,7 +8,6 @@ import static org.awaitility.Durations.ONE_MINUTE;
 
 import dev.sluice.common.TaskType;
 import dev.sluice.common.internal.checkpoint.Checkpoint;
-import dev.sluice.common.internal.wire.Control;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.Verdict;
@@ -154,7 +153,8 @@ class QuickTasksTest implements Supervisor {
 
     @Test
     void aSprintStartsNothingOnceItsTypeIsPaused() {
-        atTheSpecialTask(() -> orders.apply(new Control.Pause("t", true)));
+        atTheSpecialTask(() -> orders.apply(
+                new ConsumerRecord<>("q.state", 1, 0, "pause/t".getBytes(UTF_8), "1 true".getBytes(UTF_8))));
         awaitRest(SPECIAL + 1);
     }
 

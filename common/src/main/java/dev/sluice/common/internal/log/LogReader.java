@@ -1,4 +1,4 @@
-package dev.sluice.admin.internal.log;
+package dev.sluice.common.internal.log;
 
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
