@@ -8,12 +8,23 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 
 /**
  * What one poll read from one partition. It can have no records and still move {@code end} on, past transaction
  * markers and aborted records.
  */
-record Batch(TopicPartition from, List<ConsumerRecord<byte[], byte[]>> records, long end, int epoch) {
+public record Batch(TopicPartition from, List<ConsumerRecord<byte[], byte[]>> records, long end, int epoch) {
+
+    /** The bytes of a record's headers. */
+    public static long sizeOf(Headers headers) {
+        long size = 0;
+        for (Header header : headers.toArray()) {
+            size += header.key().length() + (header.value() == null ? 0 : header.value().length);
+        }
+        return size;
+    }
 
     static List<Batch> of(ConsumerRecords<byte[], byte[]> polled) {
         // An interceptor can drop the next offsets, so the records are looked at as well.
