@@ -2,6 +2,7 @@ package dev.sluice.common.internal.checkpoint;
 
 import dev.sluice.common.PauseReason;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +67,8 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
      * @param idHash a hash of the first task's id, by which a cancellation ends its wait
      * @param strikes crashes that the first task was running in
      * @param noted whether the first task was cleared to start, so that an unclean exit is a strike
-     * @param anyType whether the spans cover the key's records whatever their type's ordering
+     * @param anyType whether a reader that does not know a span's types must take all of the key's records in it
+     * @param error what the first task last failed with, if that is kept
      */
     public record Held(
             long lane,
@@ -76,8 +78,36 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
             int strikes,
             boolean noted,
             boolean anyType,
+            @Nullable String error,
             List<Span> spans) {}
 
-    /** Every one of a key's {@code count} tasks in one log from offset {@code from} to {@code last} inclusive. */
-    public record Span(boolean ready, long from, long last, long count) {}
+    /**
+     * Every one of a key's {@code count} tasks in one log from offset {@code from} to {@code last} inclusive.
+     *
+     * @param types which of the key's records are among them, as the others did not wait their turn; null if unknown
+     */
+    public record Span(
+            boolean ready,
+            long from,
+            long last,
+            long count,
+            @Nullable OrderedTypes types) {}
+
+    /**
+     * Which task types run in key order.
+     *
+     * @param untyped whether records that name no type do
+     * @param others whether types do that are not among the exceptions
+     * @param exceptions hashes of types' names
+     */
+    public record OrderedTypes(boolean untyped, boolean others, Set<Long> exceptions) {
+        /** In place of a name's hash. */
+        public static final long NO_TYPE = 0;
+
+        public static final OrderedTypes ALL = new OrderedTypes(true, true, Set.of());
+
+        public boolean includes(long type) {
+            return type == NO_TYPE ? untyped : others != exceptions.contains(type);
+        }
+    }
 }

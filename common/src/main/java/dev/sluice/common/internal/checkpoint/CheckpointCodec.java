@@ -142,6 +142,7 @@ public final class CheckpointCodec {
                         .number(span.last() - span.from());
             }
         }
+        LaneDetails.write(out, checkpoint.held());
     }
 
     private static Checkpoint readCheckpoint(Varints.Reader in, Summary summary) {
@@ -162,9 +163,10 @@ public final class CheckpointCodec {
                     flags / 4,
                     (flags & 2) != 0,
                     (flags & 1) != 0,
+                    null,
                     readSpans(in, summary)));
         }
-        return new Checkpoint(summary, queue, ready, held);
+        return new Checkpoint(summary, queue, ready, LaneDetails.read(in, held));
     }
 
     private static List<Span> readSpans(Varints.Reader in, Summary summary) {
@@ -173,7 +175,7 @@ public final class CheckpointCodec {
             long head = in.number();
             boolean ready = (head & 1) != 0;
             long from = Math.addExact((ready ? summary.ready() : summary.queue()).base(), in.number());
-            spans.add(new Span(ready, from, Math.addExact(from, in.number()), head / 2));
+            spans.add(new Span(ready, from, Math.addExact(from, in.number()), head / 2, null));
         }
         return spans;
     }

@@ -1,5 +1,7 @@
 package dev.sluice.common.internal.checkpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
@@ -35,6 +37,16 @@ final class Varints {
         Writer fixed(long value) {
             makeRoom();
             out.putLong(value);
+            return this;
+        }
+
+        Writer text(String text) {
+            byte[] bytes = text.getBytes(UTF_8);
+            number(bytes.length);
+            for (byte b : bytes) {
+                makeRoom();
+                out.put(b);
+            }
             return this;
         }
 
@@ -80,6 +92,16 @@ final class Varints {
 
         long fixed() {
             return in.getLong();
+        }
+
+        String text() {
+            byte[] bytes = new byte[Math.min(small(), in.remaining() + 1)];
+            in.get(bytes);
+            return new String(bytes, UTF_8);
+        }
+
+        boolean hasMore() {
+            return in.hasRemaining();
         }
     }
 }

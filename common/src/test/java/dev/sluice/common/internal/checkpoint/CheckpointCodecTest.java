@@ -6,6 +6,7 @@ import dev.sluice.common.PauseReason;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.Checkpoint.OrderedTypes;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Range;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
@@ -13,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
@@ -117,7 +120,7 @@ class CheckpointCodecTest {
         for (int left = random.nextInt(4); left > 0; left--) {
             boolean ready = random.nextBoolean();
             long from = (ready ? summary.ready() : summary.queue()).base() + amount(random);
-            spans.add(new Span(ready, from, from + amount(random), 1 + amount(random)));
+            spans.add(new Span(ready, from, from + amount(random), 1 + amount(random), types(random)));
         }
         return new Held(
                 random.nextLong(),
@@ -127,7 +130,13 @@ class CheckpointCodecTest {
                 random.nextInt(100),
                 random.nextBoolean(),
                 random.nextBoolean(),
+                random.nextBoolean() ? null : "échec " + random.nextInt(3),
                 spans);
+    }
+
+    private static OrderedTypes types(Random random) {
+        Set<Long> exceptions = random.longs(random.nextInt(3)).boxed().collect(Collectors.toSet());
+        return random.nextBoolean() ? null : new OrderedTypes(random.nextBoolean(), random.nextBoolean(), exceptions);
     }
 
     /** Of any magnitude, and often zero. */

@@ -6,10 +6,12 @@ import dev.sluice.common.PauseReason;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.Checkpoint.OrderedTypes;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Range;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FrozenCheckpointsTest {
     private static final String INLINE =
             "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIAAgATBQEKAf_________1A-Dol8rKM_v___8PBgLYBMgB9BwLAAJ17qES";
+    private static final String DETAILED =
+            "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIAAAAB__________UD4OiXysoz-____w8GAtgEyAH0HAsAAgEBCEhUVFAgNTAzAQn_________9wAAAAAAAAAFAQEA8t-MFw";
     private static final String POINTER = "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIBTRzowco";
     private static final Summary SUMMARY = new Summary(
             new Marks(-7, 1_000, 5_000, 4),
@@ -35,15 +39,26 @@ class FrozenCheckpointsTest {
 
     @Test
     void anInlineCheckpoint() {
-        var spans = List.of(new Span(false, 1_200, 4_900, 300), new Span(true, 20, 22, 5));
+        var spans = List.of(new Span(false, 1_200, 4_900, 300, null), new Span(true, 20, 22, 5, null));
         var note = new CommitNote.Inline(new Checkpoint(
                 SUMMARY,
                 List.of(new Range(1_000, 1_001), new Range(1_010, 1_015)),
                 List.of(new Range(25, 26)),
-                List.of(new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, spans))));
+                List.of(new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, null, spans))));
 
         assertThat(CheckpointCodec.decode(INLINE)).contains(note);
         assertThat(CheckpointCodec.encode(note)).isEqualTo(INLINE);
+    }
+
+    @Test
+    void aCheckpointWithTheTypesOfItsSpansAndAnError() {
+        var types = new OrderedTypes(false, true, Set.of(-9L, 5L));
+        var spans = List.of(new Span(false, 1_200, 4_900, 300, types), new Span(true, 20, 22, 5, null));
+        var held = new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, "HTTP 503", spans);
+        var note = new CommitNote.Inline(new Checkpoint(SUMMARY, List.of(), List.of(), List.of(held)));
+
+        assertThat(CheckpointCodec.encode(note)).isEqualTo(DETAILED);
+        assertThat(CheckpointCodec.decode(DETAILED)).contains(note);
     }
 
     @Test

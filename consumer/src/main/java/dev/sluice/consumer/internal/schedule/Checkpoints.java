@@ -42,8 +42,9 @@ public final class Checkpoints {
                                         lane.strikes(),
                                         lane.noted(),
                                         lane.anyType(),
+                                        lane.error(),
                                         spans)
-                                : new Held(lane.lane(), 0, 0, 0, 0, false, lane.anyType(), spans));
+                                : new Held(lane.lane(), 0, 0, 0, 0, false, lane.anyType(), null, spans));
             }
         }
         Summary was = old.summary();

@@ -98,7 +98,7 @@ final class Ledger {
         }
         long due = lane.due == 0 ? 0 : Math.max(0, lane.due + wallOffset);
         return new Held(
-                lane.id, lane.failures, due, lane.idHash, lane.strikes, lane.noted, anyType, List.copyOf(spans));
+                lane.id, lane.failures, due, lane.idHash, lane.strikes, lane.noted, anyType, null, List.copyOf(spans));
     }
 
     /** The unfinished offsets of one log. */

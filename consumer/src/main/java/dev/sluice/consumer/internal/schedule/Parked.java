@@ -26,7 +26,7 @@ final class Parked {
     }
 
     static Span spanOf(Job job) {
-        return new Span(job.log == Log.READY, job.offset, job.offset, 1);
+        return new Span(job.log == Log.READY, job.offset, job.offset, 1, null);
     }
 
     static Log logOf(Span span) {

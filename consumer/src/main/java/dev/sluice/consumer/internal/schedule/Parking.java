@@ -56,7 +56,7 @@ final class Parking {
             return 1;
         }
         spans.removeLast();
-        spans.addLast(new Span(last.ready(), last.from(), more.last(), last.count() + more.count()));
+        spans.addLast(new Span(last.ready(), last.from(), more.last(), last.count() + more.count(), null));
         return 0;
     }
 
@@ -195,7 +195,7 @@ final class Parking {
         tasks -= span.count() - count;
         parked.spans.removeFirst();
         if (offset <= span.last()) {
-            parked.spans.addFirst(new Span(span.ready(), offset, span.last(), count));
+            parked.spans.addFirst(new Span(span.ready(), offset, span.last(), count, null));
             return;
         }
         parked.feeding = false;
