@@ -37,9 +37,9 @@ public final class SluiceAdmin implements AutoCloseable {
     private SluiceAdmin(Clients clients) {
         this.clients = clients;
         this.admin = clients.connectAdmin();
-        this.topics = new Topics(admin);
+        this.topics = new Topics(clients, admin);
         this.controls = new Controls(clients, topics, this::isEmpty);
-        this.status = new StatusReader(clients, admin, controls);
+        this.status = new StatusReader(clients, admin, topics, controls);
         this.tasks = new TrackedTasks(clients, topics, controls);
     }
 
@@ -59,7 +59,7 @@ public final class SluiceAdmin implements AutoCloseable {
 
     /** Every queue and fleet in the cluster, by queue and then with the default fleet first. */
     public List<Fleet> fleets() {
-        return new FleetFinder(admin).find();
+        return new FleetFinder(admin, topics).find();
     }
 
     /**
@@ -88,7 +88,7 @@ public final class SluiceAdmin implements AutoCloseable {
      * @throws NotFoundException if there is no such queue
      */
     public boolean isEmpty(Fleet fleet) {
-        return FleetOffsets.of(new Survey(admin, List.of(fleet)), fleet).isCaughtUp();
+        return FleetOffsets.of(new Survey(admin, topics, List.of(fleet)), fleet).isCaughtUp();
     }
 
     /**
@@ -103,7 +103,7 @@ public final class SluiceAdmin implements AutoCloseable {
 
     /** A view of the fleet's dead letters, which works until this is closed. */
     public DeadLetters deadLetters(Fleet fleet) {
-        return new DeadLetters(new DeadLetterStore(clients, admin, owned(fleet)));
+        return new DeadLetters(new DeadLetterStore(clients, admin, topics, owned(fleet)));
     }
 
     /**

@@ -25,7 +25,15 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.awaitility.Awaitility;
 
 /** A fresh fleet on a real broker, and the means to write what a worker would. */
 final class FleetFixture implements AutoCloseable {
@@ -43,7 +51,7 @@ final class FleetFixture implements AutoCloseable {
     FleetFixture(KafkaConnection connection) {
         clients = new Clients(connection);
         kafka = clients.connectAdmin();
-        topics = new Topics(kafka);
+        topics = new Topics(clients, kafka);
         admin = SluiceAdmin.connect(connection);
         producer = clients.producer(
                 "test",
@@ -107,6 +115,17 @@ final class FleetFixture implements AutoCloseable {
                 "commit",
                 kafka.alterConsumerGroupOffsets(group, Map.of(new TopicPartition(topic, partition), offset))
                         .all());
+    }
+
+    /** On a broker that has an authorizer. */
+    void allowOnly(AclOperation operation, String topic) {
+        AclBinding rule = new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL),
+                new AccessControlEntry("User:*", "*", operation, AclPermissionType.ALLOW));
+        await("restrict", kafka.createAcls(List.of(rule)).all());
+        Awaitility.await()
+                .until(() -> !await("check", kafka.describeAcls(rule.toFilter()).values())
+                        .isEmpty());
     }
 
     /** Of the unresolved dead letters, oldest first. */

@@ -1,7 +1,6 @@
 package dev.sluice.admin;
 
 import static dev.sluice.admin.DeadLetterFilter.all;
-import static dev.sluice.common.internal.client.Clients.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,14 +8,7 @@ import dev.sluice.admin.Selection.Pace;
 import dev.sluice.common.SluiceException;
 import dev.sluice.testkit.EmbeddedBroker;
 import java.util.List;
-import org.apache.kafka.common.acl.AccessControlEntry;
-import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.acl.AclPermissionType;
-import org.apache.kafka.common.resource.PatternType;
-import org.apache.kafka.common.resource.ResourcePattern;
-import org.apache.kafka.common.resource.ResourceType;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +25,7 @@ class PermissionsTest {
     @Test
     void aUserWhoMayNotDeleteRecordsStillResolvesThem() {
         on.kill(0, 3);
-        allowOnly(AclOperation.READ, on.fleet.deadLetterTopic());
+        on.allowOnly(AclOperation.READ, on.fleet.deadLetterTopic());
 
         assertThat(redriveAll().resolved()).isEqualTo(3);
 
@@ -57,7 +49,7 @@ class PermissionsTest {
         try (FleetFixture other = new FleetFixture(BROKER.connection())) {
             on.fill(on.fleet.queue(), 0, 1, FleetFixture.PUBLISHED);
             other.fill(other.fleet.queue(), 0, 1, FleetFixture.PUBLISHED);
-            allowOnly(AclOperation.DESCRIBE, on.fleet.queue());
+            on.allowOnly(AclOperation.DESCRIBE, on.fleet.queue());
 
             assertThat(on.admin.statuses(List.of(on.fleet, other.fleet)).read())
                     .extracting(status ->
@@ -68,8 +60,8 @@ class PermissionsTest {
 
     @Test
     void theDoctorNamesEachMissingPermission() {
-        allowOnly(AclOperation.READ, on.fleet.readyTopic());
-        allowOnly(AclOperation.CREATE, on.fleet.delayTopic());
+        on.allowOnly(AclOperation.READ, on.fleet.readyTopic());
+        on.allowOnly(AclOperation.CREATE, on.fleet.delayTopic());
 
         List<Finding> findings = on.admin.diagnose(on.fleet);
 
@@ -81,7 +73,7 @@ class PermissionsTest {
 
     private void failsWithoutWriting(String topic) {
         on.kill(0, 3);
-        allowOnly(AclOperation.READ, topic);
+        on.allowOnly(AclOperation.READ, topic);
 
         assertThatThrownBy(this::redriveAll).isInstanceOf(SluiceException.class).hasMessageContaining(topic);
 
@@ -91,16 +83,5 @@ class PermissionsTest {
 
     private Progress redriveAll() {
         return on.admin.deadLetters(on.fleet).select(all()).redrive(Pace.UNLIMITED);
-    }
-
-    private void allowOnly(AclOperation operation, String topic) {
-        AclBinding rule = new AclBinding(
-                new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL),
-                new AccessControlEntry("User:*", "*", operation, AclPermissionType.ALLOW));
-        await("restrict", on.kafka.createAcls(List.of(rule)).all());
-        Awaitility.await()
-                .until(() -> !await(
-                                "check", on.kafka.describeAcls(rule.toFilter()).values())
-                        .isEmpty());
     }
 }

@@ -36,7 +36,7 @@ final class Stage implements AutoCloseable {
     Stage(KafkaConnection kafka) {
         this.clients = new Clients(kafka);
         this.admin = clients.connectAdmin();
-        this.topics = new Topics(admin);
+        this.topics = new Topics(clients, admin);
         this.live = clients.producer("live", Map.of("linger.ms", 0), Map.of());
     }
 

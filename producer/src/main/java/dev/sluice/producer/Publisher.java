@@ -76,7 +76,7 @@ public final class Publisher implements AutoCloseable {
             admin.close(Duration.ZERO);
             throw e;
         }
-        Topics topics = new Topics(admin);
+        Topics topics = new Topics(clients, admin);
         Object patience = builder.kafka.settings().getOrDefault("delivery.timeout.ms", KAFKA_DELIVERY_MILLIS);
         var dispatcher = new Dispatcher(
                 producer, Duration.ofMillis(Long.parseLong(patience.toString().trim())));

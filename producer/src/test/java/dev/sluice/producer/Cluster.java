@@ -25,7 +25,7 @@ final class Cluster implements AutoCloseable {
     Cluster(KafkaConnection kafka) {
         clients = new Clients(kafka);
         admin = clients.connectAdmin();
-        topics = new Topics(admin);
+        topics = new Topics(clients, admin);
     }
 
     Topics topics() {

@@ -58,7 +58,7 @@ class PermissionsTest {
 
     @Test
     void writeOnAnExistingQueueIsEnough() {
-        new Topics(admin).ensureQueue("open-mail", 1);
+        new Topics(new Clients(broker.connection()), admin).ensureQueue("open-mail", 1);
 
         assertThat(publishTo("open-mail").offset()).isZero();
     }
@@ -75,7 +75,7 @@ class PermissionsTest {
 
     @Test
     void aQueueThatMayNotBeWrittenNamesThePermission() {
-        new Topics(admin).ensureQueue("seen-mail", 1);
+        new Topics(new Clients(broker.connection()), admin).ensureQueue("seen-mail", 1);
 
         assertThatThrownBy(() -> publishTo("seen-mail"))
                 .cause()

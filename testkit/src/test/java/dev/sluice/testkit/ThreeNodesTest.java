@@ -37,7 +37,7 @@ class ThreeNodesTest {
                 var admin = new Clients(second.connection()).connectAdmin()) {
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> admin.describeCluster().nodes().get().size() == 3);
-            var queue = new Topics(admin).ensureQueue("replicated", 3);
+            var queue = new Topics(new Clients(second.connection()), admin).ensureQueue("replicated", 3);
             Records.write(first.connection(), "replicated", (byte) 7);
             first.stop();
 

@@ -41,7 +41,7 @@ class TopicsTest {
                 .setting("num.partitions", 1)
                 .start();
         admin = new Clients(broker.connection()).connectAdmin();
-        topics = new Topics(admin);
+        topics = new Topics(new Clients(broker.connection()), admin);
     }
 
     @AfterAll
@@ -126,7 +126,8 @@ class TopicsTest {
     @Test
     void aLongRequestTimeoutIsTaken() {
         try (Admin patient = new Clients(broker.connection().with("request.timeout.ms", "90000")).connectAdmin()) {
-            assertThat(new Topics(patient).describe("absent")).isEmpty();
+            assertThat(new Topics(new Clients(broker.connection()), patient).describe("absent"))
+                    .isEmpty();
         }
     }
 

@@ -60,7 +60,7 @@ public final class TestQueue implements AutoCloseable {
         text = TaskType.serde(name, null, Serdes.String());
         Clients clients = new Clients(kafka);
         admin = clients.connectAdmin();
-        topics = new Topics(admin);
+        topics = new Topics(clients, admin);
         topics.ensureFleet(fleet, partitions);
         sluice = SluiceAdmin.connect(kafka);
         producer = clients.producer("test", Map.of("batch.size", 128 << 10), Map.of());

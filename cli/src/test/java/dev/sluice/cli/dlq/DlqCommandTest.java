@@ -172,8 +172,10 @@ class DlqCommandTest {
             assertThat(result.err()).hasLineCount(1).contains("typo");
         }
         try (var admin = new Clients(kafka).connectAdmin()) {
-            assertThat(new Topics(admin).describe(queue + "-typo")).isEmpty();
-            assertThat(new Topics(admin).describe(queue + ".typo.dlq")).isEmpty();
+            assertThat(new Topics(new Clients(kafka), admin).describe(queue + "-typo"))
+                    .isEmpty();
+            assertThat(new Topics(new Clients(kafka), admin).describe(queue + ".typo.dlq"))
+                    .isEmpty();
         }
     }
 

@@ -48,10 +48,10 @@ public final class DeadLetterStore {
     private final Topics topics;
     private final Fleet fleet;
 
-    public DeadLetterStore(Clients clients, Admin admin, Fleet fleet) {
+    public DeadLetterStore(Clients clients, Admin admin, Topics topics, Fleet fleet) {
         this.clients = clients;
         this.admin = admin;
-        this.topics = new Topics(admin);
+        this.topics = topics;
         this.fleet = fleet;
     }
 
@@ -160,7 +160,7 @@ public final class DeadLetterStore {
                     ? new Redriver(producer, topics, fleet, partitions, payload)
                     : Resolver.Action.NONE;
             Progress progress = new Resolver(plan, journal, outcome, action, pace).run(log);
-            new Reclaimer(admin, fleet, journal, log).reclaim(topicId);
+            new Reclaimer(admin, topics, fleet, journal, log).reclaim(topicId);
             return progress;
         } catch (KafkaException e) {
             throw new SluiceException(

@@ -17,14 +17,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes each partition's records up to its first unresolved one, and then the entries that named them. */
-record Reclaimer(Admin admin, Fleet fleet, Journal journal, LogReader log) {
+record Reclaimer(Admin admin, Topics topics, Fleet fleet, Journal journal, LogReader log) {
     private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
 
     /** A failure, such as a user who may not delete records, costs only space, and the next action tries again. */
     void reclaim(Uuid topicId) {
         try {
             journal.catchUp();
-            Topics topics = new Topics(admin);
+
             topics.describe(fleet.deadLetterTopic())
                     .filter(topic -> topic.topicId().equals(topicId))
                     .ifPresent(topic -> reclaim(Snapshot.take(topics, topic).stable(log)));

@@ -115,7 +115,8 @@ public final class Doctor {
             try {
                 var described = admin.describeTopics(List.of(name), options).allTopicNames();
                 await("describe topic " + name, described).values().forEach(description -> {
-                    Config settings = new Topics(admin).settingsOf(name).orElse(new Config(List.of()));
+                    Config settings =
+                            new Topics(clients, admin).settingsOf(name).orElse(new Config(List.of()));
                     found.put(name, new Topic(description, settings));
                 });
             } catch (SluiceException e) {
@@ -135,7 +136,7 @@ public final class Doctor {
     }
 
     private List<Waiting> waiting() {
-        FleetOffsets offsets = FleetOffsets.of(new Survey(admin, List.of(fleet)), fleet);
+        FleetOffsets offsets = FleetOffsets.of(new Survey(admin, new Topics(clients, admin), List.of(fleet)), fleet);
         List<Log> logs = Stream.of(offsets.queue(), offsets.ready(), offsets.delay())
                 .flatMap(List::stream)
                 .toList();

@@ -8,6 +8,7 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.log.LogReader.Span;
 import dev.sluice.common.internal.topics.Ownership;
+import dev.sluice.common.internal.topics.Results;
 import dev.sluice.common.internal.topics.Topics;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,10 +44,11 @@ import org.apache.kafka.common.errors.TimeoutException;
 public final class Survey {
     private final ListConsumerGroupOffsetsResult commits;
     private final Map<String, KafkaFuture<TopicDescription>> topics;
+    private final Results<String, Optional<Fleet>> owners;
     private final ListOffsetsResult starts;
     private final ListOffsetsResult ends;
 
-    public Survey(Admin admin, Collection<Fleet> fleets) {
+    public Survey(Admin admin, Topics owners, Collection<Fleet> fleets) {
         Map<String, ListConsumerGroupOffsetsSpec> groups = new HashMap<>();
         Set<String> names = new HashSet<>();
         for (Fleet fleet : fleets) {
@@ -73,7 +75,11 @@ public final class Survey {
                         .map(commits::partitionsToOffsetAndMetadata)
                         .toList());
         topics = admin.describeTopics(names).topicNameValues();
-        List<TopicPartition> partitions = answers("describe the topics", topics.values()).stream()
+        List<TopicDescription> described = answers("describe the topics", topics.values());
+        this.owners = owners.ownersOf(described.stream()
+                .filter(topic -> topic.name().endsWith(".state"))
+                .toList());
+        List<TopicPartition> partitions = described.stream()
                 .flatMap(topic -> Topics.partitionsOf(topic).stream())
                 .toList();
         starts = offsets(admin, partitions, OffsetSpec.earliest());
@@ -107,7 +113,8 @@ public final class Survey {
     private boolean isTaken(Fleet fleet) {
         return Ownership.isContestable(fleet)
                 && ifAllowed(() -> describe(fleet.stateTopic()))
-                        .flatMap(state -> Ownership.rivalOf(fleet, state))
+                        .flatMap(state -> owners.get(state.name()))
+                        .filter(owner -> !owner.equals(fleet))
                         .isPresent();
     }
 

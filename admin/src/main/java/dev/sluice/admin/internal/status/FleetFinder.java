@@ -5,8 +5,8 @@ import static dev.sluice.common.internal.client.KafkaErrors.ifAllowed;
 import static dev.sluice.common.internal.client.KafkaErrors.ifKnown;
 
 import dev.sluice.common.Fleet;
-import dev.sluice.common.internal.topics.Ownership;
 import dev.sluice.common.internal.topics.TopicSpec;
+import dev.sluice.common.internal.topics.Topics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -15,13 +15,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** Tells Sluice's queues from a cluster's other topics: by a fleet's own topics, or else by how they were created. */
 public final class FleetFinder {
     private final Admin admin;
+    private final Topics owners;
 
-    public FleetFinder(Admin admin) {
+    public FleetFinder(Admin admin, Topics owners) {
+        this.owners = owners;
         this.admin = admin;
     }
 
@@ -37,12 +40,15 @@ public final class FleetFinder {
         return fleets;
     }
 
-    /** The fleets that have their own topics. Names can hold dots, so it takes a state topic's mark to split one. */
+    /** The fleets that have their own topics. Names can hold dots, so it takes a state topic's owner to split one. */
     private List<Fleet> worked(Set<String> topics) {
         List<String> states =
                 topics.stream().filter(topic -> topic.endsWith(".state")).toList();
-        return admin.describeTopics(states).topicNameValues().values().stream()
-                .flatMap(state -> ifVisible("describe the topics", state).flatMap(Ownership::ownerOf).stream())
+        List<TopicDescription> described = admin.describeTopics(states).topicNameValues().values().stream()
+                .flatMap(state -> ifVisible("describe the topics", state).stream())
+                .toList();
+        return owners.ownersOf(described).all().values().stream()
+                .flatMap(Optional::stream)
                 .filter(fleet -> topics.contains(fleet.queue()) && topics.contains(fleet.deadLetterTopic()))
                 .toList();
     }

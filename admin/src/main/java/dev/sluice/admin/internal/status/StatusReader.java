@@ -35,17 +35,19 @@ public final class StatusReader {
 
     private final Clients clients;
     private final Admin admin;
+    private final Topics topics;
     private final Controls controls;
     private final Map<Fleet, DeadLetterCounter> counters = new ConcurrentHashMap<>();
 
-    public StatusReader(Clients clients, Admin admin, Controls controls) {
+    public StatusReader(Clients clients, Admin admin, Topics topics, Controls controls) {
+        this.topics = topics;
         this.clients = clients;
         this.admin = admin;
         this.controls = controls;
     }
 
     public Statuses read(List<Fleet> fleets) {
-        Survey survey = new Survey(admin, fleets);
+        Survey survey = new Survey(admin, topics, fleets);
         Set<String> names = fleets.stream().map(Fleet::group).collect(Collectors.toSet());
         var groups = admin.describeConsumerGroups(names).describedGroups();
         Map<Fleet, SluiceException> unreadable = new LinkedHashMap<>();
@@ -76,8 +78,7 @@ public final class StatusReader {
     private record Sides(long dead, Pauses paused) {}
 
     private Sides sidesOf(Fleet fleet, Survey survey) {
-        DeadLetterCounter counter =
-                counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, new Topics(admin), f));
+        DeadLetterCounter counter = counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, topics, f));
         return new Sides(counter.count(survey), controls.pauses(fleet, survey));
     }
 

@@ -61,7 +61,7 @@ public final class LogReader implements AutoCloseable {
         }
     }
 
-    private final String topic;
+    private String topic;
     private final Consumer<byte[], byte[]> consumer;
     private final List<Cursor> cursors = new ArrayList<>();
     private Wanted wanted = Wanted.ALL;
@@ -86,6 +86,12 @@ public final class LogReader implements AutoCloseable {
         } catch (KafkaException e) {
             throw failure(e);
         }
+    }
+
+    /** Starts a read of any topic, which is this reader's topic from now on. */
+    public void start(String topic, Span span) {
+        this.topic = topic;
+        start(List.of(span), Wanted.ALL);
     }
 
     /** Starts a read in place of any earlier one. No span may go past its partition's stable end. */

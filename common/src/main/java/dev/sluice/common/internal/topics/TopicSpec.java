@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 
@@ -28,6 +29,12 @@ public record TopicSpec(String name, int partitions, Map<String, String> setting
         return new TopicSpec(queue, partitions, KEEP_FOREVER);
     }
 
+    /** The queue, and the topics that every fleet has. */
+    static Stream<String> namesOf(Fleet fleet) {
+        return Stream.of(
+                fleet.queue(), fleet.stateTopic(), fleet.deadLetterTopic(), fleet.delayTopic(), fleet.readyTopic());
+    }
+
     /** The topics that hold a fleet's tasks, beside a queue with this many partitions and this limit on a record. */
     public static List<TopicSpec> logs(Fleet fleet, int queuePartitions, long queueLimit) {
         Map<String, String> settings = new HashMap<>(KEEP_FOREVER);
@@ -41,7 +48,7 @@ public record TopicSpec(String name, int partitions, Map<String, String> setting
     public static TopicSpec state(Fleet fleet) {
         return new TopicSpec(
                 fleet.stateTopic(),
-                Ownership.statePartitions(fleet),
+                OwnerMark.partitionsFor(fleet),
                 Map.of(
                         "cleanup.policy",
                         "compact",
@@ -49,7 +56,7 @@ public record TopicSpec(String name, int partitions, Map<String, String> setting
                         Integer.toString(STATE_RECORD_BYTES),
                         "segment.bytes",
                         Integer.toString(64 << 20),
-                        // Only closed segments are compacted, and every starting worker reads the orders.
+                        // Only closed segments are compacted, and every starting worker reads the controls.
                         "segment.ms",
                         Long.toString(Duration.ofHours(1).toMillis())));
     }

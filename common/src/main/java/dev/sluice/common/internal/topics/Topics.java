@@ -3,20 +3,25 @@ package dev.sluice.common.internal.topics;
 import static dev.sluice.common.internal.client.Clients.await;
 import static dev.sluice.common.internal.client.KafkaErrors.ifAllowed;
 import static dev.sluice.common.internal.client.KafkaErrors.ifKnown;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.client.Clients;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
@@ -38,17 +43,20 @@ public final class Topics {
     private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
 
     private final Admin admin;
+    private final Ownership ownership;
 
-    public Topics(Admin admin) {
+    /** Keep one for as long as the admin client: it remembers which fleet owns which topics. */
+    public Topics(Clients clients, Admin admin) {
         this.admin = admin;
+        this.ownership = new Ownership(clients, admin);
     }
 
     /** The queue's topic, created with this many partitions if it is missing. An existing one is left as it is. */
     public TopicDescription ensureQueue(String queue, int partitions) {
-        Provisioner provisioner = new Provisioner(admin, this);
-        TopicDescription description = provisioner.open(TopicSpec.queue(queue, partitions));
+        Provisioner provisioner = new Provisioner(admin, this, List.of(queue));
+        provisioner.open(List.of(TopicSpec.queue(queue, partitions)));
         provisioner.awaitCreated();
-        return description;
+        return provisioner.get(queue);
     }
 
     /**
@@ -57,63 +65,85 @@ public final class Topics {
      * @throws NameTakenException if those topics are another fleet's
      */
     public TopicDescription ensureFleet(Fleet fleet, int partitions) {
-        checkOwner(fleet);
-        Provisioner provisioner = new Provisioner(admin, this);
-        TopicDescription queue = provisioner.open(TopicSpec.queue(fleet.queue(), partitions));
-        // First, since of two rivals that start together it decides which goes on.
-        provisioner.own(TopicSpec.state(fleet), state -> Ownership.check(fleet, state));
-        for (TopicSpec log : TopicSpec.logs(fleet, queue.partitions().size(), maxRecordBytes(fleet.queue()))) {
-            provisioner.own(log, topic -> {});
-        }
-        provisioner.awaitCreated();
-        return queue;
+        return ensureFleets(List.of(fleet), partitions).get(fleet);
+    }
+
+    /**
+     * Does {@link #ensureFleet} for each, in as many requests as for one. A fleet that fails does not hold up the
+     * others, and its failure is in the result, not thrown: {@link Results#all} throws it.
+     */
+    public Results<Fleet, TopicDescription> ensureFleets(Collection<Fleet> fleets, int partitions) {
+        return new FleetSetup(admin, this, ownership, fleets).run(partitions);
     }
 
     /** Makes sure of the topic for tracked tasks, which only their users have. */
     public void ensureStatus(Fleet fleet) {
         checkOwner(fleet);
-        Provisioner provisioner = new Provisioner(admin, this);
-        provisioner.own(TopicSpec.status(fleet), topic -> {});
+        Provisioner provisioner = new Provisioner(admin, this, List.of(fleet.statusTopic()));
+        List<TopicSpec> status = List.of(TopicSpec.status(fleet));
+        provisioner.open(status);
+        provisioner.mend(status);
         provisioner.awaitCreated();
+        provisioner.get(fleet.statusTopic());
     }
 
     /** Throws {@link NameTakenException} if the user can see that the fleet's topics are another's. */
     public void checkOwner(Fleet fleet) {
         if (Ownership.isContestable(fleet)) {
-            ifAllowed(() -> describe(fleet.stateTopic())).ifPresent(state -> Ownership.check(fleet, state));
+            ifAllowed(() -> describe(fleet.stateTopic()))
+                    .map(state -> ownership.check(Map.of(fleet, state)).get(fleet))
+                    .ifPresent(refusal -> {
+                        throw refusal;
+                    });
         }
+    }
+
+    /** The fleet that has each of these state topics, by the topic's name. Empty for one that no fleet has taken. */
+    public Results<String, Optional<Fleet>> ownersOf(Collection<TopicDescription> states) {
+        return ownership.ownersOf(states);
     }
 
     /** Gives a topic that someone else has just created a moment to be served. One leader that is away is no error. */
     public void awaitLeaders(TopicDescription topic) {
-        try {
-            awaitServed(topic, new ListOffsetsOptions().timeoutMs(LEADER_MILLIS));
-        } catch (SluiceException e) {
-            LOG.debug("writing to {} without having reached every leader", topic.name(), e);
-        }
+        var patience = new ListOffsetsOptions().timeoutMs(LEADER_MILLIS);
+        whenVisible(List.of(topic.name()), names -> served(List.of(topic), patience))
+                .failures()
+                .forEach((name, e) -> LOG.debug("writing to {} without having reached every leader", name, e));
     }
 
     public Optional<TopicDescription> describe(String topic) {
-        var described = admin.describeTopics(List.of(topic)).allTopicNames();
-        return ifKnown(() -> await("describe topic " + topic, described)).map(all -> all.get(topic));
+        return describeAll(List.of(topic)).get(topic);
+    }
+
+    /** Describes topics in one request. Each is empty if it is missing, and one that is forbidden fails alone. */
+    public Results<String, Optional<TopicDescription>> describeAll(Collection<String> topics) {
+        var answers = admin.describeTopics(Set.copyOf(topics)).topicNameValues();
+        return Results.of(
+                topics, topic -> ifKnown(() -> await("describe topic " + topic, requireNonNull(answers.get(topic)))));
     }
 
     /** A topic's settings, or empty where the user may not read them. */
     public Optional<Config> settingsOf(String topic) {
-        List<ConfigResource> asked = List.of(resource(topic));
-        String action = "read the settings of topic " + topic;
-        Supplier<Map<ConfigResource, Config>> question =
-                () -> await(action, admin.describeConfigs(asked).all());
-        return ifAllowed(() -> Optional.of(whenVisible(topic, () -> ifKnown(question))))
-                .map(all -> all.get(resource(topic)));
+        return settingsOfAll(List.of(topic)).get(topic);
+    }
+
+    /** The {@link #settingsOf} each topic, in one request. */
+    public Results<String, Optional<Config>> settingsOfAll(Collection<String> topics) {
+        Results<String, Config> settings = whenVisible(topics, names -> {
+            var answers = admin.describeConfigs(
+                            names.stream().map(Topics::resource).toList())
+                    .values();
+            return Results.of(
+                    names,
+                    name -> ifKnown(() ->
+                            await("read the settings of topic " + name, requireNonNull(answers.get(resource(name))))));
+        });
+        return Results.of(topics, topic -> ifAllowed(() -> Optional.of(settings.get(topic))));
     }
 
     /** The topic's {@code max.message.bytes}, or Kafka's default where the user may not read its settings. */
     public int maxRecordBytes(String topic) {
-        return settingsOf(topic)
-                .map(settings -> settings.get(TopicSpec.MAX_RECORD))
-                .map(entry -> Integer.parseInt(entry.value()))
-                .orElse(KAFKA_DEFAULT_RECORD_BYTES);
+        return maxRecordBytes(settingsOf(topic));
     }
 
     /** The first offset that each partition still has. */
@@ -132,22 +162,52 @@ public final class Topics {
                 .toList();
     }
 
-    /** A new producer whose first batch is refused and whose second is not would store them out of order. */
-    void awaitServed(TopicDescription topic, ListOffsetsOptions patience) {
-        whenVisible(topic.name(), () -> ifKnown(() -> offsets(partitionsOf(topic), OffsetSpec.latest(), patience)));
+    /** Each topic once all its leaders answer, or empty while one of them does not know it. */
+    Results<String, Optional<TopicDescription>> served(List<TopicDescription> topics, ListOffsetsOptions patience) {
+        var request = topics.stream()
+                .flatMap(topic -> partitionsOf(topic).stream())
+                .collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
+        ListOffsetsResult ends = admin.listOffsets(request, patience);
+        Results<String, Optional<TopicDescription>> served = new Results<>();
+        for (TopicDescription topic : topics) {
+            served.put(
+                    topic.name(),
+                    () -> ifKnown(() -> {
+                        partitionsOf(topic)
+                                .forEach(partition -> await("read offsets", ends.partitionResult(partition)));
+                        return topic;
+                    }));
+        }
+        return served;
     }
 
-    /** Brokers learn of a change a moment after the controller has accepted it. */
-    static <T> T whenVisible(String topic, Supplier<Optional<T>> lookUp) {
+    /** Asks until no topic's answer is empty: brokers learn of a change a moment after the controller accepts it. */
+    static <T> Results<String, T> whenVisible(
+            Collection<String> topics, Function<Collection<String>, Results<String, Optional<T>>> ask) {
+        Results<String, T> visible = new Results<>();
+        Set<String> waiting = new LinkedHashSet<>(topics);
         long deadline = System.nanoTime() + PROPAGATION.toNanos();
-        do {
-            Optional<T> found = lookUp.get();
-            if (found.isPresent()) {
-                return found.get();
+        while (!waiting.isEmpty() && System.nanoTime() - deadline < 0) {
+            Results<String, Optional<T>> answers = ask.apply(List.copyOf(waiting));
+            answers.failures().forEach(visible::fail);
+            answers.values().forEach((topic, answer) -> answer.ifPresent(found -> visible.put(topic, () -> found)));
+            if (waiting.removeIf(topic ->
+                    visible.values().containsKey(topic) || visible.failures().containsKey(topic))) {
+                deadline = System.nanoTime() + PROPAGATION.toNanos();
+            } else {
+                LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
             }
-            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-        } while (System.nanoTime() - deadline < 0);
-        throw new SluiceException("topic " + topic + " is not known to the brokers; was it deleted just now?");
+        }
+        waiting.forEach(topic -> visible.fail(
+                topic,
+                new SluiceException("topic " + topic + " is not known to the brokers; was it deleted just now?")));
+        return visible;
+    }
+
+    static int maxRecordBytes(Optional<Config> settings) {
+        return settings.map(all -> all.get(TopicSpec.MAX_RECORD))
+                .map(entry -> Integer.parseInt(entry.value()))
+                .orElse(KAFKA_DEFAULT_RECORD_BYTES);
     }
 
     static ConfigResource resource(String topic) {

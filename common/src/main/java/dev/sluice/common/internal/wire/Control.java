@@ -17,7 +17,7 @@ public sealed interface Control {
 
     /** Where pauses and cancellations are. A worker reads all of it before its first task. */
     int CONTROLS_PARTITION = 1;
-    /** Where demands are. A worker reads only what is new. */
+    /** Where demands are, of which a worker reads only what is new, and the claims to the fleet's topics. */
     int DEMANDS_PARTITION = 2;
 
     /** How long a cancellation waits for its task: longer than any delay. */

@@ -24,6 +24,6 @@ public record Shared(
         Duration drainTimeout) {
 
     Topics topics() {
-        return new Topics(admin);
+        return new Topics(clients, admin);
     }
 }

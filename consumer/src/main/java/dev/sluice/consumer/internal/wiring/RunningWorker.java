@@ -121,7 +121,9 @@ public final class RunningWorker implements Worker, Supervisor {
         Admin admin = clients.connectAdmin();
         closers.push(() -> admin.close(Duration.ZERO));
         plan.pools().forEach(ChildJvms::start);
-        plan.queues().forEach(queue -> new Topics(admin).ensureFleet(queue.fleet(), Topics.DEFAULT_PARTITIONS));
+        new Topics(clients, admin)
+                .ensureFleets(plan.queues().stream().map(queue -> queue.fleet()).toList(), Topics.DEFAULT_PARTITIONS)
+                .all();
         Producer<byte[], byte[]> producer = ClientSettings.forwarder(clients);
         closers.push(() -> producer.close(Duration.ZERO));
 

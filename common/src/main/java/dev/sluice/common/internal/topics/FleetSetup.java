@@ -1,0 +1,78 @@
+package dev.sluice.common.internal.topics;
+
+import dev.sluice.common.Fleet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
+
+/** Takes many fleets together through the steps that make sure of their topics. A fleet that fails drops out alone. */
+final class FleetSetup {
+    private final Topics topics;
+    private final Ownership ownership;
+    private final Collection<Fleet> fleets;
+    private final Provisioner provisioner;
+    private final Results<Fleet, Fleet> going;
+
+    FleetSetup(Admin admin, Topics topics, Ownership ownership, Collection<Fleet> fleets) {
+        this.topics = topics;
+        this.ownership = ownership;
+        this.fleets = fleets;
+        this.provisioner = new Provisioner(
+                admin, topics, fleets.stream().flatMap(TopicSpec::namesOf).toList());
+        this.going = Results.of(fleets, fleet -> fleet);
+    }
+
+    /** Returns each fleet's queue. */
+    Results<Fleet, TopicDescription> run(int partitions) {
+        ownership.check(states()).forEach(going::fail);
+        step(provisioner::open, fleet -> List.of(TopicSpec.queue(fleet.queue(), partitions)));
+        // Before the fleet's other topics, since of two rivals that start together it decides which goes on.
+        ensureStates();
+        ensureLogs();
+        provisioner.awaitCreated();
+        going.forEach(fleet -> TopicSpec.namesOf(fleet).forEach(provisioner::get));
+        return Results.of(fleets, fleet -> provisioner.get(going.get(fleet).queue()));
+    }
+
+    private void ensureStates() {
+        Function<Fleet, List<TopicSpec>> state = fleet -> List.of(TopicSpec.state(fleet));
+        step(provisioner::open, state);
+        ownership.check(states()).forEach(going::fail);
+        step(provisioner::mend, state);
+        ownership.claim(states()).forEach(going::fail);
+    }
+
+    private void ensureLogs() {
+        var settings = topics.settingsOfAll(remaining().map(Fleet::queue).toList());
+        going.forEach(fleet -> settings.get(fleet.queue()));
+        Function<Fleet, List<TopicSpec>> logs = fleet -> TopicSpec.logs(
+                fleet,
+                provisioner.get(fleet.queue()).partitions().size(),
+                Topics.maxRecordBytes(settings.get(fleet.queue())));
+        step(provisioner::open, logs);
+        step(provisioner::mend, logs);
+    }
+
+    /** A fleet fails with any of its topics. */
+    private void step(Consumer<List<TopicSpec>> step, Function<Fleet, List<TopicSpec>> specs) {
+        step.accept(remaining().flatMap(fleet -> specs.apply(fleet).stream()).toList());
+        going.forEach(fleet -> specs.apply(fleet).forEach(spec -> provisioner.get(spec.name())));
+    }
+
+    /** The state topics that exist. */
+    private Map<Fleet, TopicDescription> states() {
+        Map<Fleet, TopicDescription> states = new LinkedHashMap<>();
+        remaining().forEach(fleet -> provisioner.find(fleet.stateTopic()).ifPresent(state -> states.put(fleet, state)));
+        return states;
+    }
+
+    private Stream<Fleet> remaining() {
+        return going.values().keySet().stream();
+    }
+}
