@@ -6,7 +6,7 @@ import dev.sluice.common.SluiceException;
 public final class BufferFullException extends SluiceException {
     private static final long serialVersionUID = 1L;
 
-    BufferFullException(int bufferBytes) {
+    public BufferFullException(int bufferBytes) {
         super("the publisher's buffer of " + bufferBytes + " bytes is full; try again later");
     }
 }

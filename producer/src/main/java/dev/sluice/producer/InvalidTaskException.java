@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public sealed class InvalidTaskException extends SluiceException permits TaskTooLargeException {
     private static final long serialVersionUID = 1L;
 
-    InvalidTaskException(String message, @Nullable Throwable cause) {
+    public InvalidTaskException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 }

@@ -11,7 +11,7 @@ public final class TaskFailedException extends SluiceException {
 
     private final transient TaskStatus status;
 
-    TaskFailedException(TaskStatus status, String what, @Nullable Throwable cause) {
+    public TaskFailedException(TaskStatus status, String what, @Nullable Throwable cause) {
         super("task " + Text.quote(status.id()) + " " + Text.line(what), cause);
         this.status = status;
     }

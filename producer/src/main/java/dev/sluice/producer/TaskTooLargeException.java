@@ -4,7 +4,7 @@ package dev.sluice.producer;
 public final class TaskTooLargeException extends InvalidTaskException {
     private static final long serialVersionUID = 1L;
 
-    TaskTooLargeException(String queue, long bytes, int limit, String setting) {
+    public TaskTooLargeException(String queue, long bytes, int limit, String setting) {
         super(
                 "the task takes " + bytes + " bytes with its key and headers, but queue " + queue + " is limited to "
                         + limit + "; publish a reference to the data, or raise " + setting,

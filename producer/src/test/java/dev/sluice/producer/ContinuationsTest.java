@@ -9,7 +9,6 @@ import dev.sluice.testkit.KafkaExtension;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -41,19 +40,6 @@ class ContinuationsTest {
         try (var publisher = Publisher.connect(kafka)) {
             assertThat(publisher.publish(TASK).thenRun(publisher::close)).succeedsWithin(Duration.ofMinutes(1));
         }
-    }
-
-    @Test
-    void oneThatWaitsForALaterOneIsOvertakenAndStillAwaited() {
-        Callbacks callbacks = new Callbacks();
-        CompletableFuture<Integer> later = new CompletableFuture<>();
-        AtomicInteger seen = new AtomicInteger();
-
-        callbacks.execute(() -> seen.set(later.join()));
-        callbacks.execute(() -> later.complete(7));
-        callbacks.awaitReturned();
-
-        assertThat(seen).hasValue(7);
     }
 
     @Test

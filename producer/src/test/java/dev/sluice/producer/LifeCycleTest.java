@@ -13,6 +13,7 @@ import dev.sluice.common.TaskType;
 import dev.sluice.common.internal.wire.DelayLadder;
 import dev.sluice.common.internal.wire.StatusRecords;
 import dev.sluice.common.internal.wire.TaskHeaders;
+import dev.sluice.producer.internal.KafkaPublisher;
 import dev.sluice.testkit.KafkaExtension;
 import java.time.Duration;
 import java.time.Instant;
@@ -101,7 +102,7 @@ class LifeCycleTest {
         try (var generous = Publisher.builder(kafka).maxTaskBytes(100_000).connect()) {
             assertThatThrownBy(generous.call(type.task(new byte[3_000]).id("refused"), String.class)::join)
                     .hasMessageContaining("cannot publish task refused");
-            await().until(() -> generous.calls() == 0);
+            await().until(() -> calls(generous) == 0);
         }
         publisher.publish(task.id("plain")).join();
         publisher.publish(task.id("tracked").track()).join();
@@ -118,16 +119,20 @@ class LifeCycleTest {
         var cancelled = publisher.call(task, String.class);
         var timedOut = publisher.call(task, String.class);
         var waiting = publisher.call(task.id("last"), String.class);
-        assertThat(publisher.calls()).isEqualTo(3);
+        assertThat(calls(publisher)).isEqualTo(3);
 
         cancelled.cancel(false);
         assertThatThrownBy(timedOut.orTimeout(1, TimeUnit.MILLISECONDS)::join)
                 .hasCauseInstanceOf(TimeoutException.class);
-        await().until(() -> publisher.calls() == 1);
+        await().until(() -> calls(publisher) == 1);
         publisher.close();
 
         assertThatThrownBy(() -> waiting.getNow(null)).hasMessageContaining("task \"last\", which may still run");
         await().until(() -> Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().contains(fleet.queue())));
+    }
+
+    private static int calls(Publisher publisher) {
+        return ((KafkaPublisher) publisher).calls();
     }
 }

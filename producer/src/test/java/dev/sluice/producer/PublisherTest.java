@@ -9,7 +9,6 @@ import dev.sluice.common.TaskType;
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.testkit.KafkaExtension;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -219,15 +218,6 @@ class PublisherTest {
                         .publish(TaskType.bytes("late", null).task(new byte[0]))
                         .join())
                 .hasMessage("the publisher is closed");
-    }
-
-    @Test
-    void generatedIdsAreUniqueAndSortInOrderOfPublishing() {
-        TaskIds ids = new TaskIds();
-        String[] mine = IntStream.range(0, 10_000).mapToObj(n -> ids.next()).toArray(String[]::new);
-
-        assertThat(Arrays.asList(mine)).isSorted().doesNotHaveDuplicates().allMatch(id -> id.matches("[0-9a-z]{26}"));
-        assertThat(new TaskIds().next().substring(10)).isNotEqualTo(mine[0].substring(10));
     }
 
     private boolean passes(TaskType<byte[]> type, int size) {

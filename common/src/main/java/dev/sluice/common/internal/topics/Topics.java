@@ -204,7 +204,7 @@ public final class Topics {
         return visible;
     }
 
-    static int maxRecordBytes(Optional<Config> settings) {
+    public static int maxRecordBytes(Optional<Config> settings) {
         return settings.map(all -> all.get(TopicSpec.MAX_RECORD))
                 .map(entry -> Integer.parseInt(entry.value()))
                 .orElse(KAFKA_DEFAULT_RECORD_BYTES);

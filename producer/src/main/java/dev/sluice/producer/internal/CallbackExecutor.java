@@ -1,4 +1,4 @@
-package dev.sluice.producer;
+package dev.sluice.producer.internal;
 
 import java.util.Queue;
 import java.util.Set;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A continuation may block on one that is queued behind it, so a runner that stalls is relieved by a new one. Idle
  * threads end by themselves.
  */
-final class Callbacks implements Executor {
+final class CallbackExecutor implements Executor {
     private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
@@ -100,8 +100,8 @@ final class Callbacks implements Executor {
             setDaemon(true);
         }
 
-        Callbacks owner() {
-            return Callbacks.this;
+        CallbackExecutor owner() {
+            return CallbackExecutor.this;
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.sluice.producer;
+package dev.sluice.producer.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

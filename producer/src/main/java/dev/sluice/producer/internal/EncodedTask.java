@@ -1,4 +1,4 @@
-package dev.sluice.producer;
+package dev.sluice.producer.internal;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.Task;
@@ -8,6 +8,7 @@ import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.wire.DelayLadder;
 import dev.sluice.common.internal.wire.NewTask;
+import dev.sluice.producer.InvalidTaskException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Objects;

@@ -1,4 +1,4 @@
-package dev.sluice.producer;
+package dev.sluice.producer.internal;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -19,7 +19,7 @@ final class PublisherMetrics implements AutoCloseable {
     private final String name;
     private final Map<String, Counter> acknowledged = new ConcurrentHashMap<>();
     private final List<Runnable> removals = new ArrayList<>();
-    private volatile @Nullable Outbox outbox;
+    private volatile @Nullable SendBuffer buffer;
 
     PublisherMetrics(@Nullable MeterRegistry registry) {
         this.registry = registry;
@@ -31,13 +31,18 @@ final class PublisherMetrics implements AutoCloseable {
         return name;
     }
 
-    void watch(Outbox outbox, Producer<byte[], byte[]> producer) {
-        this.outbox = outbox;
-        if (registry != null) {
-            KafkaClientMetrics client = new KafkaClientMetrics(producer);
-            client.bindTo(registry);
-            removals.add(client::close);
+    void watch(SendBuffer buffer) {
+        this.buffer = buffer;
+    }
+
+    /** Shows a Kafka client's own meters, until the returned action is run. */
+    Runnable bind(Producer<byte[], byte[]> producer) {
+        if (registry == null) {
+            return () -> {};
         }
+        KafkaClientMetrics client = new KafkaClientMetrics(producer);
+        client.bindTo(registry);
+        return client::close;
     }
 
     void acknowledged(String queue) {
@@ -85,7 +90,7 @@ final class PublisherMetrics implements AutoCloseable {
     }
 
     private long bufferedBytes() {
-        Outbox watched = outbox;
+        SendBuffer watched = buffer;
         return watched == null ? 0 : watched.bufferedBytes();
     }
 

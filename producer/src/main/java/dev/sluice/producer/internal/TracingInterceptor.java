@@ -1,6 +1,8 @@
-package dev.sluice.producer;
+package dev.sluice.producer.internal;
 
 import dev.sluice.common.Task;
+import dev.sluice.producer.PublishInterceptor;
+import dev.sluice.producer.Receipt;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.SenderContext;
@@ -8,17 +10,18 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Observes each publish until its future completes, and gives the task the headers that carry its trace. */
-final class PublishObserver {
+public final class TracingInterceptor implements PublishInterceptor {
     private final ObservationRegistry registry;
 
-    PublishObserver(ObservationRegistry registry) {
+    public TracingInterceptor(ObservationRegistry registry) {
         this.registry = registry;
     }
 
-    <T, R> CompletableFuture<R> observe(Task<T> task, Function<Task<T>, CompletableFuture<R>> send) {
+    @Override
+    public CompletableFuture<Receipt> intercept(Task<?> task, Next next) {
         Map<String, String> trace = new LinkedHashMap<>();
         SenderContext<Map<String, String>> context =
                 new SenderContext<>((carrier, name, value) -> trace.put(name, value));
@@ -30,22 +33,32 @@ final class PublishObserver {
                 .lowCardinalityKeyValue(
                         "type", Objects.requireNonNullElse(task.type().name(), "*"))
                 .start();
-        CompletableFuture<R> sent;
+        CompletableFuture<Receipt> sent;
         try {
-            sent = send.apply(withTrace(task, trace));
+            sent = next.publish(withTrace(task, trace));
         } catch (RuntimeException e) {
             observation.error(e).stop();
             throw e;
         }
-        var unused = sent.whenComplete((value, error) -> {
+        var unused = sent.whenComplete((receipt, error) -> {
             if (error != null) {
-                observation.error(error);
-            } else if (value instanceof Receipt receipt) {
-                observation.highCardinalityKeyValue("sluice.id", receipt.id());
+                stop(observation, error);
+                return;
             }
-            observation.stop();
+            observation.highCardinalityKeyValue("sluice.id", receipt.id());
+            next.result()
+                    .ifPresentOrElse(
+                            result -> result.whenComplete((value, failure) -> stop(observation, failure)),
+                            observation::stop);
         });
         return sent;
+    }
+
+    private static void stop(Observation observation, @Nullable Throwable error) {
+        if (error != null) {
+            observation.error(error);
+        }
+        observation.stop();
     }
 
     /** A task that already carries a trace stays in it. */

@@ -1,4 +1,4 @@
-package dev.sluice.producer;
+package dev.sluice.producer.internal;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
@@ -6,10 +6,14 @@ import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.wire.StatusRecords;
+import dev.sluice.producer.BufferFullException;
+import dev.sluice.producer.InvalidTaskException;
+import dev.sluice.producer.Receipt;
+import dev.sluice.producer.internal.FailedKeys.Failure;
+import dev.sluice.producer.internal.FailedKeys.Position;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
-import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -21,63 +25,68 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The bounded buffer of tasks on their way to Kafka. Thread-safe. */
-final class Outbox {
+final class SendBuffer {
     /** Roughly what a task's future and callback take on the heap. */
     private static final int BOOKKEEPING_BYTES = 256;
 
-    private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+    private static final Logger LOG = LoggerFactory.getLogger(SendBuffer.class);
 
     private final Dispatcher dispatcher;
-    private final Queues queues;
+    private final KnownQueues queues;
+    private final FailedKeys failedKeys;
     private final PublisherMetrics metrics;
     private final int capacity;
     /** Its room comes back when a task's future completes, so slow continuations slow the publishing threads. */
-    private final Lane callers;
+    private final Section callers;
     /**
      * For tasks that continuations publish, which could not wait for room or a result that is queued behind
      * themselves. Its room comes back on Kafka's answer.
      */
-    private final Lane continuations;
+    private final Section continuations;
 
     /** For the results of calls, which a continuation may be waiting for. */
-    private final Callbacks results = new Callbacks();
+    private final CallbackExecutor results = new CallbackExecutor();
 
-    private record Lane(Semaphore room, Callbacks callbacks) {
-        Lane(int bytes) {
+    private record Section(Semaphore room, CallbackExecutor callbacks) {
+        Section(int bytes) {
             // Fair, so that small tasks cannot starve a large one.
-            this(new Semaphore(bytes, true), new Callbacks());
+            this(new Semaphore(bytes, true), new CallbackExecutor());
         }
     }
 
-    Outbox(Dispatcher dispatcher, Queues queues, PublisherMetrics metrics, int capacity) {
+    SendBuffer(
+            Dispatcher dispatcher, KnownQueues queues, FailedKeys failedKeys, PublisherMetrics metrics, int capacity) {
+        this.failedKeys = failedKeys;
         this.dispatcher = dispatcher;
         this.queues = queues;
         this.metrics = metrics;
         this.capacity = capacity;
-        this.callers = new Lane(capacity);
-        this.continuations = new Lane(capacity);
+        this.callers = new Section(capacity);
+        this.continuations = new Section(capacity);
     }
 
-    CompletableFuture<Receipt> put(EncodedTask task) {
-        Delivery delivery = new Delivery(task);
+    /** {@code position} was taken as the call began, so a failure while it waits here counts as an earlier one. */
+    CompletableFuture<Receipt> put(EncodedTask task, Position position) {
+        boolean admitted = queues.admit(task);
+        PendingTask pending = new PendingTask(task, position);
         try {
-            delivery.lane.room().acquire(delivery.bytes);
+            pending.section.room().acquire(pending.bytes);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new SluiceException("interrupted while publishing to " + delivery.queue + "; nothing was sent", e);
+            throw new SluiceException("interrupted while publishing to " + pending.queue + "; nothing was sent", e);
         }
-        return send(task, null, delivery);
+        return send(task, admitted, pending);
     }
 
     /** Never waits: a task whose topics are not known yet is admitted on its way. */
-    CompletableFuture<Receipt> offer(EncodedTask task) {
-        Runnable admit = queues.admitAtOnce(task) ? null : () -> queues.admit(task);
-        Delivery delivery = new Delivery(task);
-        if (!delivery.lane.room().tryAcquire(delivery.bytes)) {
-            metrics.refused(delivery.queue);
+    CompletableFuture<Receipt> offer(EncodedTask task, Position position) {
+        boolean admitted = queues.admitAtOnce(task);
+        PendingTask pending = new PendingTask(task, position);
+        if (!pending.section.room().tryAcquire(pending.bytes)) {
+            metrics.refused(pending.queue);
             throw new BufferFullException(capacity);
         }
-        return send(task, admit, delivery);
+        return send(task, admitted, pending);
     }
 
     /** Waits until every task so far has succeeded or failed. */
@@ -118,9 +127,9 @@ final class Outbox {
                 || continuations.callbacks().ownsCurrentThread();
     }
 
-    private CompletableFuture<Receipt> send(EncodedTask task, @Nullable Runnable admit, Delivery delivery) {
-        dispatcher.send(task.topic(), admit, task::outgoing, delivery);
-        return delivery.future;
+    private CompletableFuture<Receipt> send(EncodedTask task, boolean admitted, PendingTask pending) {
+        dispatcher.send(task.topic(), admitted ? null : task, task::outgoing, pending);
+        return pending.future;
     }
 
     private static String wayOut(Exception error) {
@@ -134,20 +143,25 @@ final class Outbox {
     }
 
     /** One task from its sending to its future's completion. Holds no payload. */
-    private final class Delivery implements Callback, Runnable {
+    private final class PendingTask implements PendingRecord, Runnable {
         final CompletableFuture<Receipt> future = new CompletableFuture<>();
         final boolean fromContinuation = inContinuation();
-        final Lane lane = fromContinuation ? continuations : callers;
+        final Section section = fromContinuation ? continuations : callers;
         final String id;
         final String queue;
+        final byte @Nullable [] key;
+        final Position position;
         final int bytes;
         final @Nullable TaskStatus queued;
 
         // Written by the I/O thread before it hands over to the callback thread.
         private @Nullable RecordMetadata stored;
         private @Nullable Exception error;
+        private boolean firstOfKeyToFail;
 
-        Delivery(EncodedTask task) {
+        PendingTask(EncodedTask task, Position position) {
+            this.position = position;
+            key = task.record().key();
             id = task.id();
             queue = task.queue();
             queued = task.queued();
@@ -156,9 +170,32 @@ final class Outbox {
         }
 
         @Override
+        public String queue() {
+            return queue;
+        }
+
+        @Override
+        public long number() {
+            return position.number();
+        }
+
+        @Override
+        public @Nullable Exception reasonNotToSend() {
+            Failure earlier = key == null ? null : failedKeys.find(queue, key, position);
+            return earlier == null
+                    ? null
+                    : new SluiceException("it was not sent, because the earlier task " + Text.line(earlier.id())
+                            + " of its key failed; publish them again in order");
+        }
+
+        @Override
         public void onCompletion(@Nullable RecordMetadata stored, @Nullable Exception error) {
             this.stored = stored;
             this.error = error;
+            if (error != null && key != null && failedKeys.find(queue, key, position) == null) {
+                firstOfKeyToFail = true;
+                failedKeys.add(queue, key, id, position);
+            }
             if (error == null && queued != null) {
                 report(queued);
             } else {
@@ -169,30 +206,20 @@ final class Outbox {
         /** Only a task that Kafka has is reported as queued. Its worker's reports may come first, and then stand. */
         private void report(TaskStatus status) {
             String topic = Fleet.of(queue).statusTopic();
-            dispatcher.send(topic, null, () -> StatusRecords.write(topic, status), (written, failure) -> {
-                if (failure != null) {
-                    queues.forget(queue);
-                    LOG.warn(
-                            "task {} is published, but has no status until it runs: cannot write to topic {}: {}",
-                            Text.line(id),
-                            topic,
-                            KafkaErrors.describe(failure));
-                }
-                handOver();
-            });
+            dispatcher.send(topic, null, () -> StatusRecords.write(topic, status), new PendingReport(this, topic));
         }
 
         private void handOver() {
             if (fromContinuation) {
-                lane.room().release(bytes);
+                section.room().release(bytes);
             }
-            lane.callbacks().execute(this);
+            section.callbacks().execute(this);
         }
 
         @Override
         public void run() {
             if (!fromContinuation) {
-                lane.room().release(bytes);
+                section.room().release(bytes);
             }
             if (error != null) {
                 fail(error);
@@ -204,6 +231,10 @@ final class Outbox {
 
         private void fail(Exception cause) {
             metrics.failed(queue);
+            if (firstOfKeyToFail && key != null) {
+                // Until the future fails, the caller cannot know that the key's next task would be out of order.
+                failedKeys.add(queue, key, id, position);
+            }
             if (cause instanceof InvalidTaskException) {
                 future.completeExceptionally(cause);
                 return;
@@ -217,6 +248,45 @@ final class Outbox {
                     : KafkaErrors.describe(cause).replaceFirst("\\.$", "") + wayOut(cause);
             future.completeExceptionally(new SluiceException(
                     "cannot publish task " + Text.line(id) + " to " + queue + ": " + problem, cause));
+        }
+    }
+
+    /** A stored task's first status. The task's future waits for it, but does not fail with it. */
+    private final class PendingReport implements PendingRecord {
+        final PendingTask task;
+        final String topic;
+
+        PendingReport(PendingTask task, String topic) {
+            this.task = task;
+            this.topic = topic;
+        }
+
+        @Override
+        public String queue() {
+            return task.queue;
+        }
+
+        @Override
+        public long number() {
+            return task.number();
+        }
+
+        @Override
+        public @Nullable Exception reasonNotToSend() {
+            return null;
+        }
+
+        @Override
+        public void onCompletion(@Nullable RecordMetadata written, @Nullable Exception error) {
+            if (error != null) {
+                queues.forget(task.queue);
+                LOG.warn(
+                        "task {} is published, but has no status until it runs: cannot write to topic {}: {}",
+                        Text.line(task.id),
+                        topic,
+                        KafkaErrors.describe(error));
+            }
+            task.handOver();
         }
     }
 }

@@ -1,0 +1,192 @@
+package dev.sluice.producer.internal;
+
+import dev.sluice.common.BadSettingException;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.text.Durations;
+import dev.sluice.common.internal.text.Text;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The publisher's Kafka client, which is replaced when it has an overdue record or its batches are too large for a
+ * topic. Thread-safe: one thread opens and closes every client, so an old one is empty before the next takes a record.
+ *
+ * <p>Kafka's own {@code delivery.timeout.ms} fails one batch and goes on to send those behind it, which would store a
+ * key's later tasks without the earlier. Closing the client is the only way to stop them, so the time is kept here.
+ */
+final class Connection implements AutoCloseable {
+    static final String CLOSED = "the publisher is closed";
+
+    /** Kafka's client takes a batch's full size for its first task, and a partition can have six batches on the way. */
+    private static final int BATCH_BYTES =
+            (int) Math.max(16 << 10, Math.min(128 << 10, Runtime.getRuntime().maxMemory() / 8_192));
+
+    private static final int KAFKA_BATCH_BYTES = 16 << 10;
+    private static final int KAFKA_DELIVERY_MILLIS = 120_000;
+    private static final int LARGEST_REQUEST = 64 << 20;
+    private static final String BATCH_SIZE = "batch.size";
+    private static final String DELIVERY_TIMEOUT = "delivery.timeout.ms";
+
+    private static final Map<String, Object> DEFAULTS = Map.ofEntries(
+            // A lone task leaves at once. Under load, batches fill while earlier ones are in flight.
+            Map.entry("linger.ms", 0),
+            Map.entry("send.buffer.bytes", 1 << 20),
+            Map.entry("buffer.memory", Math.max(LARGEST_REQUEST, 1_280 * BATCH_BYTES)),
+            Map.entry("max.request.size", LARGEST_REQUEST));
+    /** The dispatcher does the waiting, so Kafka's client must never block, give up, or forget an idle topic. */
+    private static final Map<String, Object> FIXED = Map.ofEntries(
+            Map.entry("max.block.ms", 0),
+            Map.entry(DELIVERY_TIMEOUT, Integer.MAX_VALUE),
+            Map.entry("retries", Integer.MAX_VALUE),
+            Map.entry("metadata.max.idle.ms", Long.MAX_VALUE / 2));
+
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+    private final Clients clients;
+    private final PublisherMetrics metrics;
+    private final Duration timeout;
+    /** The last part of the timeout, in which the client takes nothing new and its healthy partitions finish. */
+    private final Duration grace;
+
+    private final ScheduledExecutorService owner;
+
+    // Written by the owner's thread.
+    private volatile ProducerClient client;
+    private volatile int batchBytes;
+    private boolean closed;
+
+    Connection(Clients clients, PublisherMetrics metrics) {
+        this.clients = clients;
+        this.metrics = metrics;
+        timeout = Duration.ofMillis(number(DELIVERY_TIMEOUT, KAFKA_DELIVERY_MILLIS, 1));
+        grace = Duration.ofMillis(Math.min(3_000, timeout.toMillis() / 4));
+        batchBytes = number(BATCH_SIZE, BATCH_BYTES, 0);
+        client = open();
+        owner = Executors.newSingleThreadScheduledExecutor(work -> {
+            Thread thread = new Thread(work, "sluice-publisher-connection");
+            thread.setDaemon(true);
+            return thread;
+        });
+        long tick = timeout.minus(grace).toNanos() / ProducerClient.TICKS;
+        var unused = owner.scheduleWithFixedDelay(this::tick, tick, tick, TimeUnit.NANOSECONDS);
+    }
+
+    /** How long a task waits for Kafka. */
+    Duration timeout() {
+        return timeout;
+    }
+
+    /** The client to send with. While one is closing, this waits until all its records have ended. */
+    ProducerClient client() {
+        if (!client.isOpen()) {
+            onOwnerThread(this::reopen);
+        }
+        return client;
+    }
+
+    /**
+     * Keeps batches within a topic's {@code max.message.bytes} from now on. Kafka's client does not recover from a
+     * larger one: older ones split it into the same size for ever, and a new one's next batch can overtake it.
+     */
+    void limitBatches(int bytes) {
+        if (bytes < batchBytes) {
+            onOwnerThread(() -> {
+                if (bytes < batchBytes) {
+                    closeClient(timeout);
+                    batchBytes = bytes;
+                }
+            });
+        }
+    }
+
+    /** For a topic whose limit may not be read: what Kafka's other clients send it, unless the user knows better. */
+    void limitBatchesForUnknownTopic() {
+        limitBatches(number(BATCH_SIZE, KAFKA_BATCH_BYTES, 0));
+    }
+
+    /** Waits until every record that a client has taken so far has ended. */
+    void flush() throws InterruptedException {
+        client.flush();
+    }
+
+    /** To be called once. */
+    @Override
+    public void close() {
+        onOwnerThread(() -> {
+            closed = true;
+            owner.shutdown();
+            closeClient(timeout);
+        });
+    }
+
+    private void tick() {
+        if (client.isOpen() && client.tick()) {
+            closeClient(grace);
+        }
+    }
+
+    private void reopen() {
+        if (closed) {
+            throw new IllegalStateException(CLOSED);
+        }
+        if (!client.isOpen()) {
+            try {
+                client = open();
+            } catch (SluiceException e) {
+                // These settings have worked, so it is part of an outage, such as names that do not resolve.
+                throw new TimeoutException(e);
+            }
+        }
+    }
+
+    private ProducerClient open() {
+        Map<String, Object> fixed = new HashMap<>(FIXED);
+        fixed.put(BATCH_SIZE, batchBytes);
+        var producer = clients.producer(metrics.name(), DEFAULTS, fixed);
+        return new ProducerClient(producer, metrics.bind(producer));
+    }
+
+    private void closeClient(Duration wait) {
+        try {
+            client.close(wait, new TimeoutException("Kafka left tasks unanswered for " + Durations.format(timeout)));
+        } catch (RuntimeException e) {
+            LOG.warn("Kafka's client did not close cleanly", e);
+        }
+    }
+
+    private void onOwnerThread(Runnable work) {
+        try {
+            CompletableFuture.runAsync(work, owner).join();
+        } catch (RejectedExecutionException e) {
+            throw new IllegalStateException(CLOSED, e);
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    private int number(String setting, int otherwise, int least) {
+        String value = clients.connection()
+                .settings()
+                .getOrDefault(setting, otherwise)
+                .toString()
+                .trim();
+        if (!value.matches("\\d{1,10}") || Long.parseLong(value) < least || Long.parseLong(value) > Integer.MAX_VALUE) {
+            throw new BadSettingException(
+                    "bad Kafka setting: " + setting + " must be a whole number from " + least + " to "
+                            + Integer.MAX_VALUE + ", but was " + Text.quote(value),
+                    null);
+        }
+        return Integer.parseInt(value);
+    }
+}

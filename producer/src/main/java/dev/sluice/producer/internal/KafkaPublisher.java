@@ -1,0 +1,179 @@
+package dev.sluice.producer.internal;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.Task;
+import dev.sluice.common.TaskStatus;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.internal.tracking.TaskWatcher;
+import dev.sluice.producer.PublishInterceptor.Next;
+import dev.sluice.producer.Publisher;
+import dev.sluice.producer.Receipt;
+import dev.sluice.producer.internal.FailedKeys.Position;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.Admin;
+import tools.jackson.core.type.TypeReference;
+
+/**
+ * The publisher. A task passes the interceptors, is encoded, takes room in the {@link SendBuffer}, and is handed by the
+ * {@link Dispatcher} to the {@link Connection}'s Kafka client.
+ */
+public final class KafkaPublisher implements Publisher {
+    private final TaskIds ids = new TaskIds();
+    private final FailedKeys failedKeys = new FailedKeys();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final PublisherSettings settings;
+    private final Admin admin;
+    private final PublisherMetrics metrics;
+    private final Connection connection;
+    private final KnownQueues queues;
+    private final SendBuffer buffer;
+    private final TaskWatcher watcher;
+    private final Next publish;
+    private final Next tryPublish;
+
+    public KafkaPublisher(PublisherSettings settings) {
+        this.settings = settings;
+        Clients clients = new Clients(settings.kafka());
+        admin = clients.connectAdmin();
+        metrics = new PublisherMetrics(settings.registry());
+        try {
+            connection = new Connection(clients, metrics);
+        } catch (RuntimeException e) {
+            metrics.close();
+            admin.close(Duration.ZERO);
+            throw e;
+        }
+        Topics topics = new Topics(clients, admin);
+        queues = new KnownQueues(topics, connection, settings.maxTaskBytes());
+        buffer =
+                new SendBuffer(new Dispatcher(connection, queues), queues, failedKeys, metrics, settings.bufferBytes());
+        watcher = new TaskWatcher(clients, topics, buffer.results());
+        metrics.watch(buffer);
+        publish = InterceptorChain.of(settings.interceptors(), this::put);
+        tryPublish = InterceptorChain.of(settings.interceptors(), this::offer);
+    }
+
+    @Override
+    public <T> CompletableFuture<Receipt> publish(Task<T> task) {
+        return publish.publish(task);
+    }
+
+    @Override
+    public <T> CompletableFuture<Receipt> tryPublish(Task<T> task) {
+        return tryPublish.publish(task);
+    }
+
+    @Override
+    public <T, R> CompletableFuture<R> call(Task<T> task, Class<R> result) {
+        return start(task, new PendingCall<>(result));
+    }
+
+    @Override
+    public <T, R> CompletableFuture<R> call(Task<T> task, TypeReference<R> result) {
+        return start(task, new PendingCall<>(result.getType()));
+    }
+
+    @Override
+    public <T> void check(Task<T> task) {
+        queues.admit(encode(task));
+    }
+
+    @Override
+    public void flush() {
+        buffer.flush();
+        buffer.awaitContinuations();
+    }
+
+    @Override
+    public void close() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            buffer.flush();
+            // A continuation may be waiting for a result that no worker will give.
+            watcher.close();
+            // While still open, so that continuations can publish.
+            flush();
+        } finally {
+            disconnect();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** How many calls wait for their result. */
+    public int calls() {
+        return watcher.size();
+    }
+
+    private void disconnect() {
+        if (closed.compareAndSet(false, true)) {
+            try (admin;
+                    metrics) {
+                watcher.close();
+                connection.close();
+                buffer.awaitContinuations();
+            }
+        }
+    }
+
+    private CompletableFuture<Receipt> put(Task<?> task) {
+        Position position = failedKeys.nextPosition();
+        return buffer.put(encode(task), position);
+    }
+
+    private CompletableFuture<Receipt> offer(Task<?> task) {
+        Position position = failedKeys.nextPosition();
+        return buffer.offer(encode(task), position);
+    }
+
+    private <R> CompletableFuture<R> start(Task<?> task, PendingCall<R> call) {
+        Next last = new Next() {
+            @Override
+            public CompletableFuture<Receipt> publish(Task<?> intercepted) {
+                return putAndWatch(intercepted, call);
+            }
+
+            @Override
+            public Optional<CompletionStage<?>> result() {
+                return Optional.of(call.result());
+            }
+        };
+        try {
+            return call.after(InterceptorChain.of(settings.interceptors(), last).publish(task.track()));
+        } catch (RuntimeException e) {
+            call.fail(e);
+            throw e;
+        }
+    }
+
+    private CompletableFuture<Receipt> putAndWatch(Task<?> task, PendingCall<?> call) {
+        Position position = failedKeys.nextPosition();
+        // An interceptor may have put an untracked task in its place.
+        EncodedTask encoded = encode(task.track());
+        queues.admit(encoded);
+        Fleet fleet = Fleet.of(encoded.queue(), settings.group());
+        CompletableFuture<TaskStatus> end = watcher.watch(fleet, Objects.requireNonNull(encoded.queued()));
+        try {
+            CompletableFuture<Receipt> stored = buffer.put(encoded, position);
+            call.follow(stored, end);
+            return stored;
+        } catch (RuntimeException e) {
+            end.cancel(false);
+            throw e;
+        }
+    }
+
+    private EncodedTask encode(Task<?> task) {
+        if (closed.get()) {
+            throw new IllegalStateException(Connection.CLOSED);
+        }
+        return EncodedTask.of(task, ids);
+    }
+}
