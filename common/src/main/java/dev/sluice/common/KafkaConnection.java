@@ -15,12 +15,17 @@ import java.util.stream.Collectors;
 public final class KafkaConnection {
     private static final String BOOTSTRAP = "bootstrap.servers";
 
+    private static final String SCATTERS_KEYS = "a key's tasks would run on several workers";
+    /** Kafka's own partitioners that ignore keys. */
+    private static final List<String> KEYLESS_PARTITIONERS =
+            List.of("RoundRobinPartitioner", "UniformStickyPartitioner");
+
     private record Rule(String setting, List<String> allowed, String reason) {}
 
     private static final List<Rule> RULES = List.of(
             new Rule("acks", List.of("all", "-1"), "an acknowledged task could be lost with its broker"),
             new Rule("enable.idempotence", List.of("true"), "a resent batch could repeat or reorder tasks"),
-            new Rule("partitioner.ignore.keys", List.of("false"), "a key's tasks would run on several workers"),
+            new Rule("partitioner.ignore.keys", List.of("false"), SCATTERS_KEYS),
             new Rule("enable.auto.commit", List.of("false"), "tasks would be committed before they finish"),
             new Rule("auto.offset.reset", List.of("earliest", "none"), "waiting tasks would be skipped"),
             new Rule("isolation.level", List.of("read_committed"), "aborted records would run as tasks"),
@@ -35,6 +40,7 @@ public final class KafkaConnection {
             throw new IllegalArgumentException(BOOTSTRAP + " must name at least one broker, such as localhost:9092");
         }
         RULES.forEach(this::check);
+        checkPartitioner();
     }
 
     /** A plain connection to a comma-separated list of {@code host:port}. */
@@ -76,9 +82,23 @@ public final class KafkaConnection {
     private void check(Rule rule) {
         Object value = settings.get(rule.setting());
         if (value != null && !rule.allowed().contains(value.toString().trim().toLowerCase(Locale.ROOT))) {
-            throw new IllegalArgumentException("Kafka setting " + rule.setting() + "=" + Text.line(value.toString())
-                    + " is refused, because " + rule.reason() + "; remove it");
+            throw refusal(rule.setting(), value.toString(), rule.reason());
         }
+    }
+
+    private void checkPartitioner() {
+        Object value = settings.getOrDefault("partitioner.class", "");
+        String name = value instanceof Class<?> type
+                ? type.getName()
+                : value.toString().trim();
+        if (KEYLESS_PARTITIONERS.contains(name.substring(name.lastIndexOf('.') + 1))) {
+            throw refusal("partitioner.class", name, SCATTERS_KEYS);
+        }
+    }
+
+    private static IllegalArgumentException refusal(String setting, String value, String reason) {
+        return new IllegalArgumentException(
+                "Kafka setting " + setting + "=" + Text.line(value) + " is refused, because " + reason + "; remove it");
     }
 
     /** Names the brokers only: settings can hold secrets. */

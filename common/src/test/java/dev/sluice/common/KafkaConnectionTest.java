@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +20,8 @@ class KafkaConnectionTest {
         "acks,1",
         "enable.idempotence,false",
         "partitioner.ignore.keys,true",
+        "partitioner.class,org.apache.kafka.clients.producer.RoundRobinPartitioner",
+        "partitioner.class,org.apache.kafka.clients.producer.UniformStickyPartitioner",
         "enable.auto.commit,TRUE",
         "auto.offset.reset,latest",
         "isolation.level,read_uncommitted",
@@ -29,6 +32,15 @@ class KafkaConnectionTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> KAFKA.with(name, value))
                 .withMessageContaining(name + "=" + value + " is refused, because");
+    }
+
+    @Test
+    void aPartitionerIsJudgedAsAClassTooAndOnesOwnIsTaken() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> KAFKA.with("partitioner.class", RoundRobinPartitioner.class))
+                .withMessageContaining("RoundRobinPartitioner is refused");
+        assertThat(KAFKA.with("partitioner.class", "com.example.ByRegion").settings())
+                .hasSize(2);
     }
 
     @Test

@@ -5,6 +5,7 @@ import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Handlers;
 import dev.sluice.consumer.Worker;
+import dev.sluice.producer.PublishInterceptor;
 import dev.sluice.producer.Publisher;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
@@ -55,6 +56,7 @@ public final class SluiceAutoConfiguration {
         settings.applyTo(publisher);
         context.getBeanProvider(MeterRegistry.class).ifUnique(publisher::metrics);
         context.getBeanProvider(ObservationRegistry.class).ifUnique(publisher::observations);
+        context.getBeanProvider(PublishInterceptor.class).orderedStream().forEach(publisher::intercept);
         return publisher.connect();
     }
 

@@ -83,6 +83,11 @@ final class JsonTasks implements TaskReader {
                 : "line " + startLine;
     }
 
+    @Override
+    public long line() {
+        return startLine == 0 ? parser.currentLocation().getLineNr() : startLine;
+    }
+
     private void open() {
         parser.close();
         parser = JsonValue.JSON.createParser(ObjectReadContext.empty(), in);

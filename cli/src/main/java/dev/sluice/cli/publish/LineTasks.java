@@ -42,6 +42,11 @@ final class LineTasks implements TaskReader {
         return "line " + number;
     }
 
+    @Override
+    public long line() {
+        return number;
+    }
+
     /** Unlike {@code BufferedReader.readLine}, this has a limit. */
     private boolean readLine() throws IOException {
         line.setLength(0);

@@ -1,5 +1,6 @@
 package dev.sluice.cli.publish;
 
+import dev.sluice.cli.publish.TaskSender.Progress;
 import dev.sluice.cli.shell.Input;
 import dev.sluice.cli.shell.KafkaOptions;
 import dev.sluice.cli.shell.Terminal;
@@ -7,6 +8,7 @@ import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.Task;
 import dev.sluice.common.TaskType;
+import dev.sluice.common.internal.check.Checks;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.producer.InvalidTaskException;
 import dev.sluice.producer.Publisher;
@@ -15,6 +17,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -56,6 +59,18 @@ public final class PublishCommand implements Callable<Integer> {
     @Option(names = "--ids", description = "Print the id of each task that Kafka has, in the order of the input.")
     private boolean ids;
 
+    @Option(
+            names = "--from-line",
+            paramLabel = "N",
+            description = "Leave out the tasks that start before this line, to resume where a run stopped.")
+    private long fromLine = 1;
+
+    @Option(
+            names = "--skip",
+            paramLabel = "N",
+            description = "Also leave out so many tasks of that line, where it has several.")
+    private long skip;
+
     @Mixin
     private KafkaOptions kafka;
 
@@ -71,65 +86,98 @@ public final class PublishCommand implements Callable<Integer> {
         if (lines && keyField != null) {
             throw new IllegalArgumentException("--key-field needs JSON, so it cannot go with --lines");
         }
+        Place start = new Place(
+                Checks.between("--from-line", fromLine, 1, Long.MAX_VALUE),
+                Checks.between("--skip", skip, 0, Long.MAX_VALUE));
         Task<byte[]> sample = life.applyTo(type.task(new byte[0]));
         KafkaConnection connection = kafka.connection();
         try (InputStream opened = file.equals(STDIN) ? null : Input.open(Path.of(file));
                 Publisher publisher = Publisher.connect(connection)) {
             // Creates the queue even if the input is empty, and finds what is wrong before a pipe is consumed.
             publisher.check(sample);
-            Delivery delivery = new Delivery(publisher, ids || sample.isTracked() ? new Ids(terminal.out()) : null);
-            long count = publish(Source.of(opened == null ? terminal.in() : opened), type, publisher, delivery);
+            var sender = new TaskSender(publisher, start, ids || sample.isTracked() ? new Ids(terminal.out()) : null);
+            long count = publish(Source.of(opened == null ? terminal.in() : opened), type, start, publisher, sender);
             terminal.note("published " + tasks(count) + " to " + queue);
             return ExitCode.OK;
         }
     }
 
     /** Reads on another thread, because a quiet pipe must not delay the news of a failure or a signal. */
-    private long publish(Source source, TaskType<byte[]> type, Publisher publisher, Delivery delivery) {
-        terminal.signals().onStop(() -> delivery.fail(new SluiceException("stopped before the end of the input")));
+    private long publish(Source source, TaskType<byte[]> type, Place start, Publisher publisher, TaskSender sender) {
+        terminal.signals().onStop(() -> sender.fail(new SluiceException("stopped before the end of the input")));
         CompletableFuture<Void> read = new CompletableFuture<>();
         Thread reader = new Thread(
                 () -> {
                     if (source instanceof Source.File) {
-                        forEachTask(source, type, publisher::check);
+                        forEachTask(source, type, start, place -> {}, (task, next) -> publisher.check(task));
                     }
-                    forEachTask(source, type, delivery::send);
+                    forEachTask(source, type, start, sender::reach, sender::send);
                     read.complete(null);
                 },
                 "sluice-input");
-        reader.setUncaughtExceptionHandler((thread, error) -> delivery.fail(error));
+        reader.setUncaughtExceptionHandler((thread, error) -> sender.fail(error));
         reader.setDaemon(true);
         reader.start();
 
-        CompletableFuture.anyOf(read, delivery.failure()).join();
-        long count = delivery.finish();
-        if (delivery.failure().isDone()) {
-            Throwable error = delivery.failure().join();
+        var notice = new WaitingNotice(terminal, sender);
+        notice.await(CompletableFuture.anyOf(read, sender.failure()));
+        notice.await(CompletableFuture.runAsync(sender::finish, work -> new Thread(work, "sluice-flush").start()));
+        if (sender.failure().isDone()) {
+            Throwable error = sender.failure().join();
             throw new SluiceException(
                     (error instanceof SluiceException ? error.getMessage() : KafkaErrors.describe(error)) + "; "
-                            + (count == 0
-                                    ? "nothing was published (0 tasks)"
-                                    : "published " + tasks(count) + " before that"),
+                            + describe(sender.progress()),
                     error);
         }
-        return count;
+        return sender.progress().stored();
     }
 
-    private void forEachTask(Source source, TaskType<byte[]> type, Consumer<Task<byte[]>> action) {
+    /** {@code reached} hears where each task or fault is, and {@code action} gets the task and the place after it. */
+    private void forEachTask(
+            Source source,
+            TaskType<byte[]> type,
+            Place start,
+            Consumer<Place> reached,
+            BiConsumer<Task<byte[]>, Place> action) {
         String name = file.equals(STDIN) ? "stdin" : file;
         try {
             TaskReader tasks =
                     lines ? new LineTasks(source.read(), type) : new JsonTasks(source.read(), type, keyField);
+            Place next = Place.FIRST;
             try {
                 for (Task<byte[]> task = tasks.next(); task != null; task = tasks.next()) {
-                    action.accept(life.applyTo(task));
+                    Place place = next.on(tasks.line());
+                    next = place.next();
+                    if (!place.isBefore(start)) {
+                        reached.accept(place);
+                        action.accept(life.applyTo(task), lines ? place.nextLine() : next);
+                    }
                 }
             } catch (IllegalArgumentException | InvalidTaskException e) {
+                if (tasks.line() > next.line()) {
+                    reached.accept(next.on(tasks.line()));
+                }
                 throw new SluiceException(name + ", " + tasks.position() + ": " + e.getMessage(), e);
+            }
+            if (next.nextLine().isBefore(start)) {
+                throw new SluiceException(start.options() + " is past the end of " + name
+                        + ", which has no task after line " + next.line() + "; give the same input as before");
             }
         } catch (IOException e) {
             throw new SluiceException("cannot read " + name + ": " + e.getMessage(), e);
         }
+    }
+
+    private static String describe(Progress progress) {
+        Place resume = progress.firstNotStored();
+        if (progress.stored() == 0) {
+            return "nothing was published (0 tasks)";
+        }
+        String repeats = progress.storedLater() == 0
+                ? ""
+                : ", which repeats " + tasks(progress.storedLater()) + " that Kafka stored after the gap";
+        return "published " + tasks(progress.stored()) + " before that; " + resume.allBefore() + "; resume with "
+                + resume.options() + repeats;
     }
 
     private static String tasks(long count) {

@@ -18,4 +18,7 @@ interface TaskReader {
 
     /** Where the latest task or fault is, such as "line 3". */
     String position();
+
+    /** The line on which the latest task or fault starts, from 1. */
+    long line();
 }

@@ -64,11 +64,16 @@ public final class Doctor {
         Facts facts = new Facts(fleet, brokers.size(), describeTopics());
         findings.addAll(reach(brokers));
         attempt("permissions", () -> Permissions.check(admin, facts, hidden));
-        if (facts.topic(fleet.queue()).isPresent()) {
+        var queue = facts.topic(fleet.queue());
+        if (queue.isPresent()) {
             findings.addAll(Layout.checkTopics(facts, missing));
             findings.addAll(Replication.check(facts));
             findings.addAll(Layout.checkSize(facts, disks));
             attempt("retention", () -> Retention.check(facts, waiting()));
+            attempt(
+                    "keys",
+                    () -> SplitKeys.check(
+                            KeySample.read(clients, admin, queue.get().description())));
             attempt("workers", () -> checkWorkers(facts, status.get()));
         }
         return List.copyOf(findings);
