@@ -24,17 +24,17 @@ import org.apache.kafka.common.utils.Utils;
  *
  * @param tasks how many were read
  */
-record KeySample(int partitions, int tasks, Map<Key, SortedSet<Integer>> keys) {
+record KeySample(int partitions, int tasks, Map<HashedKey, SortedSet<Integer>> keys) {
     private static final int TASKS = 12_000;
     private static final long BYTES = 64 << 20;
     private static final int NAME_LENGTH = 60;
 
     /** A key of any size, in a few bytes. A client's partition for it is its own hash modulo the topic's count. */
-    record Key(String name, long murmur2, long crc32) {
-        static Key of(byte[] key) {
+    record HashedKey(String name, long murmur2, long crc32) {
+        static HashedKey of(byte[] key) {
             CRC32 crc = new CRC32();
             crc.update(key);
-            return new Key(
+            return new HashedKey(
                     Text.cap(Payloads.readable(key), NAME_LENGTH),
                     Utils.toPositive(Utils.murmur2(key)),
                     crc.getValue());
@@ -45,7 +45,7 @@ record KeySample(int partitions, int tasks, Map<Key, SortedSet<Integer>> keys) {
     static KeySample read(Clients clients, Admin admin, TopicDescription queue) {
         List<TopicPartition> partitions = Topics.partitionsOf(queue);
         Map<TopicPartition, Long> starts = new Topics(clients, admin).startOffsets(partitions);
-        Map<Key, SortedSet<Integer>> keys = new LinkedHashMap<>();
+        Map<HashedKey, SortedSet<Integer>> keys = new LinkedHashMap<>();
         int tasks = 0;
         try (LogReader log = new LogReader(clients, queue.name())) {
             Map<Integer, Long> ends = log.stableEnds(
@@ -60,7 +60,7 @@ record KeySample(int partitions, int tasks, Map<Key, SortedSet<Integer>> keys) {
         return new KeySample(partitions.size(), tasks, keys);
     }
 
-    private static int readShare(LogReader log, long bytes, Map<Key, SortedSet<Integer>> keys) {
+    private static int readShare(LogReader log, long bytes, Map<HashedKey, SortedSet<Integer>> keys) {
         int tasks = 0;
         long left = bytes;
         ConsumerRecord<byte[], byte[]> task;
@@ -68,7 +68,8 @@ record KeySample(int partitions, int tasks, Map<Key, SortedSet<Integer>> keys) {
             tasks++;
             left -= (long) task.serializedKeySize() + task.serializedValueSize();
             if (task.key() != null) {
-                keys.computeIfAbsent(Key.of(task.key()), key -> new TreeSet<>()).add(task.partition());
+                keys.computeIfAbsent(HashedKey.of(task.key()), key -> new TreeSet<>())
+                        .add(task.partition());
             }
         }
         return tasks;

@@ -1,7 +1,7 @@
 package dev.sluice.admin.internal.doctor;
 
 import dev.sluice.admin.Finding;
-import dev.sluice.admin.internal.doctor.KeySample.Key;
+import dev.sluice.admin.internal.doctor.KeySample.HashedKey;
 import dev.sluice.common.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,7 +20,7 @@ final class SplitKeys {
 
     private static final int PARTITIONS_SHOWN = 6;
 
-    private record Placement(Key key, int partition) {}
+    private record Placement(HashedKey key, int partition) {}
 
     /** How a publisher chooses partitions: by librdkafka's hash or by Java's, among so many. */
     private record Rule(boolean crc32, int partitions) {
@@ -99,7 +99,7 @@ final class SplitKeys {
         return left.isEmpty() ? rules : List.of();
     }
 
-    private static String describe(Map.Entry<Key, SortedSet<Integer>> key) {
+    private static String describe(Map.Entry<HashedKey, SortedSet<Integer>> key) {
         return Text.quote(key.getKey().name()) + " in "
                 + key.getValue().stream()
                         .limit(PARTITIONS_SHOWN)
