@@ -49,6 +49,9 @@ public final class Rows {
         row.put("headers", letter.headers().stream().map(Rows::of).toList());
         byte[] payload = Optional.ofNullable(letter.payload()).orElse(new byte[0]);
         Payloads.jsonLine(payload)
+                // A few binary bytes can pass for a number amid white space, which publish would drop.
+                .filter(json ->
+                        json.equals(json.strip()) || "{[".indexOf(json.strip().charAt(0)) >= 0)
                 .ifPresentOrElse(
                         json -> row.put("payload", new RawValue(json)),
                         () -> row.put("payloadBase64", base64(payload)));

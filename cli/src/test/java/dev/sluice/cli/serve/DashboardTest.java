@@ -1,12 +1,16 @@
 package dev.sluice.cli.serve;
 
 import static dev.sluice.cli.serve.Served.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.openqa.selenium.Keys.ENTER;
 
+import dev.sluice.admin.DeadLetterFilter;
+import dev.sluice.cli.dlq.Rows;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.testkit.KafkaExtension;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -15,6 +19,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledIf("dev.sluice.cli.serve.Browser#isInstalled")
 @ExtendWith(KafkaExtension.class)
@@ -101,6 +107,45 @@ class DashboardTest {
             assertThat(night.sent)
                     .containsExactlyInAnyOrder(
                             new Night.Mail(1, "user1@example.com"), new Night.Mail(2, "zoë@example.com"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"name,amount\r\nann,1\r\n", "\ufeffname\tamount\nann\t1", "{\"n\":1.0, \"to\":[\"ann\"]}\n"})
+    void aCorrectionChangesOnlyWhatWasEdited(String payload) {
+        try (Night night = new Night(kafka, 0)) {
+            night.killRaw("raw", payload);
+            open(night, "/dead-letters");
+            browser.click("raw");
+            browser.click("Correct payload");
+            browser.sees("Redrive 1 dead letter?");
+            browser.run("const box = document.querySelector('textarea'), at = box.value.indexOf('ann');"
+                    + "box.setRangeText('bob', at, at + 3)");
+            confirm("Redrive 1 dead letter", "Redrove 1 dead letter");
+
+            assertThat(night.recoverRaw()).containsExactly(payload.replace("ann", "bob"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\0\0\0\0\r\6ann", "\0\0\0\0\1\6ann", "a\r\nb\nc", "\r1"})
+    void noEditorIsOfferedForBytesThatItWouldChangeOrHide(String payload) {
+        try (Night night = new Night(kafka, 0)) {
+            night.killRaw("raw", payload);
+            open(night, "/dead-letters");
+            browser.click("raw");
+            browser.sees("Others like it");
+
+            assertThat(browser.text()).contains("Discard").doesNotContain("Correct payload");
+            night.admin
+                    .deadLetters(night.fleet)
+                    .forEach(
+                            DeadLetterFilter.all(),
+                            letter -> assertThat(Rows.whole(letter))
+                                    .containsEntry(
+                                            "payloadBase64",
+                                            Base64.getEncoder().encodeToString(payload.getBytes(UTF_8))));
         }
     }
 

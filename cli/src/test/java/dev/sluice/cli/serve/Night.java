@@ -1,6 +1,7 @@
 package dev.sluice.cli.serve;
 
 import static dev.sluice.cli.serve.Served.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.admin.FleetStatus;
@@ -14,11 +15,13 @@ import dev.sluice.consumer.RetryPolicy;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.Worker;
 import dev.sluice.producer.Publisher;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,6 +34,7 @@ final class Night implements AutoCloseable {
     final SluiceAdmin admin;
 
     private final TaskType<Mail> type = TaskType.json(fleet.queue(), "send", Mail.class);
+    private final TaskType<byte[]> raw = TaskType.bytes(fleet.queue(), "raw");
     private final KafkaConnection kafka;
     private final int tasks;
 
@@ -52,7 +56,7 @@ final class Night implements AutoCloseable {
         try (Publisher publisher = Publisher.connect(kafka)) {
             doomed.map(publisher::publish).toList().forEach(CompletableFuture::join);
         }
-        work((mail, task) -> {
+        work(type, (mail, task) -> {
             throw switch (mail.order() % 40) {
                 case 0, 1, 2 -> Verdict.reject("no mailbox for " + mail.to());
                 case 3 -> Verdict.reject("template receipt-v" + mail.order() % 7 + " is missing");
@@ -61,9 +65,25 @@ final class Night implements AutoCloseable {
         });
     }
 
+    /** A task with any text for its payload. */
+    void killRaw(String id, String payload) {
+        try (Publisher publisher = Publisher.connect(kafka)) {
+            publisher.publish(raw.task(payload.getBytes(UTF_8)).id(id)).join();
+        }
+        work(raw, (bytes, task) -> {
+            throw Verdict.reject("unreadable");
+        });
+    }
+
+    List<String> recoverRaw() {
+        List<String> payloads = new CopyOnWriteArrayList<>();
+        work(raw, (bytes, task) -> payloads.add(new String(bytes, UTF_8)));
+        return payloads;
+    }
+
     /** Runs a mended worker until the queue is empty. */
     void recover() {
-        work((mail, task) -> sent.add(mail));
+        work(type, (mail, task) -> sent.add(mail));
     }
 
     /** Every task but the hopeless ones ran exactly once, and nothing is left anywhere. */
@@ -75,11 +95,11 @@ final class Night implements AutoCloseable {
                 .allSatisfy((name, count) -> assertThat(count).as(name).isZero());
     }
 
-    private void work(Handler<Mail> handler) {
+    private <T> void work(TaskType<T> handled, Handler<T> handler) {
         try (Worker worker = Worker.builder(kafka)
                 .retry(RetryPolicy.defaults().maxAttempts(1))
                 .shutdownHook(false)
-                .handle(type, handler)
+                .handle(handled, handler)
                 .start()) {
             eventually().until(() -> admin.isEmpty(fleet));
         }

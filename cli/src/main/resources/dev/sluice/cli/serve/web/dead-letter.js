@@ -3,7 +3,7 @@
 import { at, get, link, optional } from "./api.js";
 import { h } from "./dom.js";
 import { NONE, cut, indented, plural } from "./format.js";
-import { onResolved, preview } from "./resolve.js";
+import { isEditable, onResolved, preview } from "./resolve.js";
 import { card, empty, facts, fleetLink, heading, name, reason, table, time } from "./widgets.js";
 
 const MAX_SHOWN = 200_000;
@@ -23,7 +23,8 @@ export function deadLetterPage({ fleet, parameters: { id, position } }) {
     const payload = bytes(text, letter.payloadBase64);
     return [
       heading(trail, cut(letter.id, 100),
-        text !== null && h("button", { onclick: act("redrive", { payload: text }) }, "Correct payload"),
+        isEditable(letter.payloadText) &&
+          h("button", { onclick: act("redrive", { payload: letter.payloadText }) }, "Correct payload"),
         h("button", { onclick: act("discard") }, "Discard"),
         h("button.primary", { onclick: act("redrive") }, "Redrive")),
       card("Error", h("a", { href: link(fleet, "/dead-letters", { errorGroup: letter.errorGroup }) }, "Others like it"),

@@ -3,7 +3,7 @@
 
 import { at, get, groupOf, isSame, link, request } from "./api.js";
 import { h, submitted } from "./dom.js";
-import { count, cut, plural } from "./format.js";
+import { count, cut, cutError, plural } from "./format.js";
 import { onResolved, preview } from "./resolve.js";
 import { card, empty, fleetLink, heading, name, reason, table, time } from "./widgets.js";
 
@@ -86,7 +86,7 @@ export function deadLettersPage({ fleet, parameters, cluster, draw, attempt }) {
     return card(plural(summary.kinds, "kind") + " of error", null,
       table([
         ["Error", (g) => [
-          h("a.error", { href: address({ errorGroup: g.errorGroup }) }, cut(g.exampleError || "(no error text)", 240)),
+          h("a.error", { href: address({ errorGroup: g.errorGroup }) }, cutError(g.exampleError, 240)),
           h("div.spaced.under", reason(g.reason), g.type !== null && name(g.type)),
         ], "main"],
         ["Count", (g) => [h("b", count(g.count)), h("progress.bad.under", { max: summary.total, value: g.count, "aria-label": "Share" })], "num"],
@@ -121,7 +121,7 @@ export function deadLettersPage({ fleet, parameters, cluster, draw, attempt }) {
         ["Type", (row) => name(row.type)],
         ["Key", (row) => name(row.key ?? row.keyBase64)],
         ["Reason", (row) => reason(row.reason)],
-        ["Error", (row) => h("span.clamp", cut(row.error, 240)), "rest"],
+        ["Error", (row) => h("span.clamp", cutError(row.error, 240)), "rest"],
         ["Died", (row) => time(row.died), "num"],
       ], rows, (row) => ({ "data-key": row.position, class: ticked.has(row.position) && "ticked" })),
       h("div.card-foot",

@@ -12,6 +12,13 @@ export const brief = (n) => n.toLocaleString("en-US", { notation: "compact", max
 export const rate = (n) => (n === null ? NONE : n < 10 && n > 0 ? n.toFixed(1) : count(Math.round(n)));
 export const sum = (rows, field) => rows.reduce((total, row) => total + (row[field] ?? 0), 0);
 export const cut = (text, most) => (text.length > most ? text.slice(0, most) + "…" : text);
+/** Keeps the head of the root cause, which is what tells two errors under one wrapper apart. */
+export function cutError(error, most) {
+  const at = error.length > most ? error.lastIndexOf("; caused by ") : -1;
+  if (at < 0) return cut(error || "(no error text)", most);
+  const head = cut(error.slice(0, at), Math.floor(most / 3));
+  return head + cut(error.slice(at), most - head.length);
+}
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const clock = (millis) => new Date(millis).toLocaleTimeString("en-GB");
 

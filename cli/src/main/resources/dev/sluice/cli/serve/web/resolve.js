@@ -2,7 +2,7 @@
 
 import { at, get, link, post } from "./api.js";
 import { fill, h, submitted } from "./dom.js";
-import { count, cut, plural, sentence } from "./format.js";
+import { count, cut, cutError, plural, sentence } from "./format.js";
 import { fleetName } from "./widgets.js";
 
 const POLL_MILLIS = 300;
@@ -37,7 +37,7 @@ export async function preview(fleet, filter, verb, { payload, started } = {}) {
     show("starting", "Starting…");
     const body = {
       rate: fields.rate ? Number(fields.rate) : null,
-      ...(payload !== undefined && { payloadBase64: base64(fields.payload) }),
+      ...(payload !== undefined && { payloadBase64: base64(withLineEndsOf(payload, fields.payload)) }),
     };
     let action = await post(`selections/${selection.id}/${verb}`, body);
     started?.();
@@ -102,9 +102,16 @@ function kinds({ groups, kinds: total }) {
   const shown = groups.slice(0, SHOWN_GROUPS);
   return h("ul.kinds",
     shown.map((group) => h("li", h("b", count(group.count)),
-      h("span", group.type && [h("code.faint", cut(group.type, 40)), " "], cut(group.exampleError || "(no error text)", 140)))),
+      h("span", group.type && [h("code.faint", cut(group.type, 40)), " "], cutError(group.exampleError, 140)))),
     total > shown.length && h("li.faint", h("b"), "and ", plural(total - shown.length, "more kind")));
 }
+
+/** Whether a text field can hold this with no byte lost. It has one kind of line end, and is no place for binary data. */
+export const isEditable = (text) =>
+  text !== null && withLineEndsOf(text, text) === text && !/[^\P{Cc}\t\r\n]/u.test(text);
+
+/** A text field turns every line end into "\n". */
+const withLineEndsOf = (original, text) => text.replace(/\r\n?|\n/g, original.includes("\r\n") ? "\r\n" : "\n");
 
 /** Set as a value, since text nodes have their control characters spelled out. */
 function editor(text) {
