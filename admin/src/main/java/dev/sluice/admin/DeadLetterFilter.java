@@ -54,11 +54,15 @@ public final class DeadLetterFilter {
         return and(letter -> contains.test(letter.error()));
     }
 
-    /** The same for text in the error, id, type, key or payload. */
+    /** The same for text in the error, id, type, key or payload, or in the stack apart from its Java frames. */
     public DeadLetterFilter mentions(String text) {
         Predicate<String> contains = containing(text);
         return and(letter -> Stream.of(letter.error(), letter.id(), letter.type())
                         .filter(Objects::nonNull)
+                        .anyMatch(contains)
+                || Stream.ofNullable(letter.stack())
+                        .flatMap(String::lines)
+                        .filter(line -> !line.stripLeading().startsWith("at "))
                         .anyMatch(contains)
                 || Stream.of(letter.key(), letter.payload())
                         .filter(Objects::nonNull)

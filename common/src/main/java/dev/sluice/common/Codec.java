@@ -8,6 +8,9 @@ public interface Codec<T> {
     /** May add headers, as schema registries do. */
     byte[] encode(String queue, Headers headers, T payload);
 
-    /** Throws a runtime exception for a value that is not a {@code T}; the task is then dead-lettered as invalid. */
+    /**
+     * Throws {@link IllegalArgumentException}, or lets Jackson's exception through, for a value that is not a {@code T}.
+     * The task is then dead-lettered as invalid at once. Any other exception may pass, so the task is retried first.
+     */
     T decode(String queue, Headers headers, byte @Nullable [] value);
 }

@@ -1,9 +1,11 @@
 package dev.sluice.common;
 
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 
@@ -43,7 +45,14 @@ final class Codecs {
 
         @Override
         public T decode(String queue, Headers headers, byte @Nullable [] value) {
-            return present(deserializer.deserialize(queue, headers, value));
+            T payload;
+            try {
+                payload = deserializer.deserialize(queue, headers, value);
+            } catch (IllegalArgumentException | JacksonException e) {
+                // From a codec these mean a bad payload. From a serde they can be about its registry's answer.
+                throw new SerializationException("the serde failed", e);
+            }
+            return present(payload);
         }
     }
 

@@ -10,7 +10,7 @@ public enum DeadReason {
     FAILED,
     /** The handler said it can never succeed. */
     REJECTED,
-    /** It cannot be decoded. */
+    /** It cannot be decoded, or its validator refused it. */
     INVALID,
     /** No worker that tried it had a handler for its type. */
     UNHANDLED,

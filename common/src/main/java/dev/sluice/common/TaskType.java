@@ -35,7 +35,10 @@ public final class TaskType<T> {
         return new TaskType<>(queue, name, codec, payload -> {});
     }
 
-    /** JSON payloads. Unknown fields are ignored, so a publisher can add one before its workers know it. */
+    /**
+     * JSON payloads. Unknown fields are ignored, so a publisher can add one before its workers know it, but an object with
+     * only unknown fields is invalid. A publisher refuses an object that JSON would lose a field of.
+     */
     public static <T> TaskType<T> json(String queue, @Nullable String name, Class<T> payload) {
         return json(queue, name, payload, DefaultJson.MAPPER);
     }
@@ -45,7 +48,7 @@ public final class TaskType<T> {
         return json(queue, name, DefaultJson.MAPPER.constructType(payload), DefaultJson.MAPPER);
     }
 
-    /** JSON payloads through the application's own mapper. */
+    /** JSON payloads through the application's own mapper, whose settings alone decide what is kept and refused. */
     public static <T> TaskType<T> json(String queue, @Nullable String name, Class<T> payload, ObjectMapper mapper) {
         return json(queue, name, mapper.constructType(payload), mapper);
     }
@@ -59,14 +62,15 @@ public final class TaskType<T> {
         return of(queue, name, new Codecs.Bytes());
     }
 
-    /** Payloads through a configured, thread-safe Kafka serde, which the caller closes. */
+    /** Payloads through a configured, thread-safe Kafka serde, which the caller closes. Its failures are retried. */
     public static <T> TaskType<T> serde(String queue, @Nullable String name, Serde<T> serde) {
         return of(queue, name, new Codecs.Serde<>(serde.serializer(), serde.deserializer()));
     }
 
     /**
      * A copy that checks each payload, and throws for a bad one. A publisher then sends nothing, and a worker
-     * dead-letters the task as invalid.
+     * dead-letters the task as invalid. The worker retries first if the validator itself seems unwell: it threw
+     * {@link IllegalStateException}, or failed on I/O, a database or a wait.
      */
     public TaskType<T> validatedBy(Consumer<? super T> validator) {
         return new TaskType<>(queue, name, codec, Objects.requireNonNull(validator, "validator"));

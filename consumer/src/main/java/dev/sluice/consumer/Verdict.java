@@ -41,6 +41,10 @@ public final class Verdict extends RuntimeException {
         return new Verdict(Kind.RETRY, why, null, null);
     }
 
+    public static Verdict retry(String why, Throwable cause) {
+        return new Verdict(Kind.RETRY, why, null, cause);
+    }
+
     /** The attempt failed, and the next one should wait this long in place of the backoff. */
     public static Verdict retryAfter(Duration wait, String why) {
         return new Verdict(Kind.RETRY, why, wait, null);
@@ -54,6 +58,10 @@ public final class Verdict extends RuntimeException {
     /** The attempt killed the process that ran it. If it was the last, the task is dead as {@code crashed}. */
     public static Verdict crashed(String why) {
         return new Verdict(Kind.CRASHED, why, null, null);
+    }
+
+    public static Verdict crashed(String why, Throwable cause) {
+        return new Verdict(Kind.CRASHED, why, null, cause);
     }
 
     /** No task can succeed on this worker. It drains and stops with this message, and the attempt is not spent. */

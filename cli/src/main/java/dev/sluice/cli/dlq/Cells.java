@@ -1,6 +1,7 @@
 package dev.sluice.cli.dlq;
 
 import dev.sluice.common.internal.text.Durations;
+import dev.sluice.common.internal.text.ErrorText;
 import dev.sluice.common.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Parts of dead letters as people read them. */
 final class Cells {
     static final int NAME_WIDTH = 32;
-    static final int ERROR_WIDTH = 100;
+    private static final int ERROR_WIDTH = 140;
 
     private Cells() {}
 
@@ -21,6 +22,10 @@ final class Cells {
     static String ago(Instant time) {
         Duration age = Duration.between(time, Instant.now());
         return age.toSeconds() < 1 ? "now" : Durations.format(age) + " ago";
+    }
+
+    static @Nullable String error(String error) {
+        return error.isEmpty() ? null : ErrorText.cut(error, ERROR_WIDTH);
     }
 
     /** Null, which a table shows as a dash, if there is no text. */

@@ -80,7 +80,7 @@ final class ListCommand implements Runnable {
                 Cells.cut(letter.reason(), Cells.NAME_WIDTH),
                 letter.envelope().attempts(),
                 Cells.ago(letter.died()),
-                Cells.cut(letter.error(), Cells.ERROR_WIDTH));
+                Cells.error(letter.error()));
         if (listed % TABLE_ROWS == 0) {
             printTable();
         }

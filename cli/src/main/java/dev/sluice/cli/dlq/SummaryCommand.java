@@ -55,7 +55,7 @@ final class SummaryCommand implements Runnable {
                     Cells.cut(group.reason(), Cells.NAME_WIDTH),
                     Cells.ago(group.firstSeen()),
                     Cells.ago(group.lastSeen()),
-                    Cells.cut(group.exampleError(), Cells.ERROR_WIDTH));
+                    Cells.error(group.exampleError()));
         }
         table.print(terminal.out());
         terminal.out().flush();

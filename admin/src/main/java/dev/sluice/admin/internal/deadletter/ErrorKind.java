@@ -3,13 +3,13 @@ package dev.sluice.admin.internal.deadletter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.admin.DeadLetter;
+import dev.sluice.common.internal.text.ErrorText;
 import dev.sluice.common.internal.text.Text;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What the dead letters of one error group have in common. */
 public record ErrorKind(@Nullable String type, @Nullable String reason, String pattern) {
-    private static final int MAX_ERROR = 2_000;
     private static final int MAX_NAME = 256;
     private static final char VARIES = '#';
 
@@ -19,7 +19,7 @@ public record ErrorKind(@Nullable String type, @Nullable String reason, String p
         return new ErrorKind(
                 capped(letter.type()),
                 capped(letter.reason()),
-                patternOf(Text.cap(letter.error(), MAX_ERROR), letter.id(), keyText));
+                patternOf(ErrorText.cut(letter.error(), ErrorText.MAX), letter.id(), keyText));
     }
 
     public String id() {

@@ -3,6 +3,7 @@ package dev.sluice.admin.internal.deadletter;
 import dev.sluice.admin.DeadLetter;
 import dev.sluice.admin.DeadLetterSummary;
 import dev.sluice.admin.ErrorGroup;
+import dev.sluice.common.internal.text.ErrorText;
 import dev.sluice.common.internal.text.Text;
 import java.time.Instant;
 import java.util.Comparator;
@@ -25,7 +26,7 @@ final class Summarizer {
 
         Group(DeadLetter example) {
             exampleId = Text.cap(example.id(), MAX_EXAMPLE);
-            exampleError = Text.cap(example.error(), MAX_EXAMPLE);
+            exampleError = ErrorText.cut(example.error(), MAX_EXAMPLE);
         }
 
         void add(Instant died) {

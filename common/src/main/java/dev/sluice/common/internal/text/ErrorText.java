@@ -15,10 +15,10 @@ public final class ErrorText {
 
     /** {@code head} describes the first of the {@link Throwables#chain chain}. */
     public static String of(String head, List<Throwable> chain) {
-        if (chain.size() < 2) {
-            return Text.cap(head, MAX);
-        }
-        String root = Throwables.text(chain.get(chain.size() - 1));
+        return chain.size() < 2 ? Text.cap(head, MAX) : of(head, Throwables.text(chain.get(chain.size() - 1)));
+    }
+
+    public static String of(String head, String root) {
         boolean quotesRoot = head.length() <= BRIEF && head.contains(root);
         return quotesRoot ? head : join(head, root, MAX);
     }

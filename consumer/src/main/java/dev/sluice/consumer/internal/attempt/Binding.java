@@ -3,28 +3,41 @@ package dev.sluice.consumer.internal.attempt;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.common.TaskType;
+import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.consumer.AsyncHandler;
 import dev.sluice.consumer.BatchHandler;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.TaskContext;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 
 /** A task type and its handler. */
 public sealed interface Binding<T> {
     TaskType<T> type();
 
-    /** Throws what makes a dead letter of a record that is not a valid {@code T}. */
+    /** Throws {@link Unrunnable} for a record that does not give a valid {@code T}. */
     default T decode(ConsumerRecord<byte[], byte[]> record) {
+        T payload;
         try {
-            T payload = type().codec().decode(type().queue(), record.headers(), record.value());
-            type().validate(payload);
-            return payload;
+            payload = type().codec().decode(type().queue(), record.headers(), record.value());
         } catch (Exception | StackOverflowError e) {
-            throw Unrunnable.undecodable(e);
+            boolean refused = e instanceof IllegalArgumentException
+                    || e instanceof StackOverflowError
+                    || e instanceof JacksonException;
+            throw Unrunnable.undecodable(e, refused);
         }
+        try {
+            type().validate(payload);
+        } catch (Exception | StackOverflowError e) {
+            // To throw is how a validator refuses, but these two speak of its own state.
+            boolean unwell = e instanceof IllegalStateException || KafkaErrors.causedBy(e, IOException.class);
+            throw Unrunnable.undecodable(e, !unwell);
+        }
+        return payload;
     }
 
     /** One task at a time. */

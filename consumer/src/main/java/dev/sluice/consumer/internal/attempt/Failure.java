@@ -69,7 +69,9 @@ public record Failure(
             case CRASHED -> DeadReason.CRASHED;
             default -> DeadReason.FAILED;
         };
-        String error = ErrorText.of(messageOf(verdict), chain);
+        String error = verdict.getCause() instanceof PrintedStack
+                ? ErrorText.cut(messageOf(verdict), ErrorText.MAX)
+                : ErrorText.of(messageOf(verdict), chain);
         return new Failure(
                 reason,
                 reason == DeadReason.REJECTED,
@@ -107,8 +109,8 @@ public record Failure(
 
     /** Short enough for a dead letter, or empty. It is printed on each call, so ask only when the task dies. */
     public String stack() {
-        if (cause instanceof RemoteFailure.Thrown remote) {
-            return remote.stack();
+        if (cause instanceof PrintedStack printed) {
+            return printed.stack;
         }
         return cause == null ? "" : StackText.of(cause);
     }

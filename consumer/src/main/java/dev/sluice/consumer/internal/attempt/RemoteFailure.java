@@ -2,7 +2,6 @@ package dev.sluice.consumer.internal.attempt;
 
 import dev.sluice.common.DeadReason;
 import dev.sluice.consumer.Verdict;
-import java.io.PrintWriter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -34,15 +33,13 @@ public record RemoteFailure(
         return new Thrown(this);
     }
 
-    /** Prints as the original did. */
-    @SuppressWarnings("OverrideThrowableToString") // The text already names the original's class.
-    static final class Thrown extends RuntimeException {
+    static final class Thrown extends PrintedStack {
         private static final long serialVersionUID = 1L;
 
         private final transient RemoteFailure remote;
 
         private Thrown(RemoteFailure remote) {
-            super(remote.error, null, false, false);
+            super(remote.error, remote.stack);
             this.remote = remote;
         }
 
@@ -57,20 +54,6 @@ public record RemoteFailure(
                     false,
                     remote.unrunnable,
                     this);
-        }
-
-        String stack() {
-            return remote.stack;
-        }
-
-        @Override
-        public String toString() {
-            return remote.error;
-        }
-
-        @Override
-        public void printStackTrace(PrintWriter out) {
-            out.print(remote.stack);
         }
     }
 }

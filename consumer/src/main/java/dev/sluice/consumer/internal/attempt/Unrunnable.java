@@ -1,13 +1,9 @@
 package dev.sluice.consumer.internal.attempt;
 
 import dev.sluice.common.DeadReason;
-import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.text.Throwables;
-import java.net.SocketException;
-import java.net.UnknownHostException;
 import java.time.Instant;
-import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
 /** Why a task never reached a handler. */
@@ -17,21 +13,25 @@ public final class Unrunnable extends RuntimeException {
     final DeadReason reason;
     final boolean isFinal;
 
-    private Unrunnable(DeadReason reason, String message, @Nullable Throwable cause) {
+    private Unrunnable(DeadReason reason, boolean isFinal, String message, @Nullable Throwable cause) {
         super(message, cause, false, false);
         this.reason = reason;
-        this.isFinal = reason != DeadReason.UNHANDLED;
+        this.isFinal = isFinal;
     }
 
-    /** A decoder that could not reach its schema registry says nothing about the payload, so that is retried. */
-    public static RuntimeException undecodable(Throwable cause) {
-        if (cause instanceof RuntimeException failure
-                && (KafkaErrors.causedBy(cause, RetriableException.class)
-                        || KafkaErrors.causedBy(cause, SocketException.class)
-                        || KafkaErrors.causedBy(cause, UnknownHostException.class))) {
-            return failure;
-        }
-        return new Unrunnable(DeadReason.INVALID, Throwables.text(cause), cause);
+    private Unrunnable(DeadReason reason, String message, @Nullable Throwable cause) {
+        this(reason, reason != DeadReason.UNHANDLED, message, cause);
+    }
+
+    /**
+     * A codec or a validator threw. An outage says nothing about the payload, so it is a failure like a handler's.
+     *
+     * @param refused whether the exception means that the payload is bad; otherwise it may only be a bad moment
+     */
+    static Unrunnable undecodable(Throwable cause, boolean refused) {
+        boolean outage = Outages.explain(cause);
+        return new Unrunnable(
+                outage ? DeadReason.FAILED : DeadReason.INVALID, refused && !outage, Throwables.text(cause), cause);
     }
 
     public static Unrunnable newerFormat(String version) {

@@ -160,12 +160,12 @@ public final class Observer {
     private void guarded(Runnable step) {
         try {
             step.run();
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             warn(e);
         }
     }
 
-    private void warn(RuntimeException e) {
+    private void warn(Throwable e) {
         log.warn(() -> "an observation handler failed: " + shown(Throwables.text(e)));
     }
 }

@@ -112,7 +112,7 @@ final class Child {
             groups.kill(process);
             // A process that left the group can hold the pipes open for ever.
             openOutputs.await(2, SECONDS);
-            exit.complete(new Exit(status, log.tail()));
+            exit.complete(log.exit(status));
         } catch (InterruptedException e) {
             exit.completeExceptionally(e);
         }

@@ -111,7 +111,7 @@ public final class ChildJvms implements AutoCloseable {
             Exit exit = jvm.child().exit().get();
             throw children.fellToStop(jvm.child(), exit)
                     ? Verdict.postpone(PAUSE)
-                    : Verdict.crashed("the child JVM ended with " + exit.describe());
+                    : exit.as(Verdict::crashed, "the child JVM ended with ");
         }
         pool.giveBack(jvm);
         for (Report end : answer.get()) {

@@ -4,7 +4,7 @@ import dev.sluice.common.internal.text.Text;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs what one child prints, up to a budget for each task, and keeps the end of its stderr. Thread-safe. */
+/** Logs what one child prints, up to a budget for each task, and keeps what its stderr says. Thread-safe. */
 final class ChildLog {
     static final int MAX_LINE = 4096;
 
@@ -12,10 +12,9 @@ final class ChildLog {
     /** What a logger adds to each line, so that short lines do not multiply the budget. */
     private static final int LINE_COST = 64;
 
-    private static final int TAIL = 800;
     private static final Logger LOG = LoggerFactory.getLogger(ChildLog.class);
 
-    private final StringBuilder tail = new StringBuilder();
+    private Stderr stderr = new Stderr();
     private String label;
     private int budget = BUDGET;
 
@@ -23,7 +22,7 @@ final class ChildLog {
         this.label = label;
     }
 
-    /** Only keeps the end of stderr. */
+    /** Only keeps what stderr says. */
     static ChildLog silent() {
         ChildLog log = new ChildLog("");
         log.budget = 0;
@@ -39,8 +38,8 @@ final class ChildLog {
         budget = BUDGET;
     }
 
-    synchronized void forgetTail() {
-        tail.setLength(0);
+    synchronized void forgetStderr() {
+        stderr = new Stderr();
     }
 
     synchronized void stdout(String line) {
@@ -56,15 +55,10 @@ final class ChildLog {
 
     synchronized void stderr(String line) {
         stdout(line);
-        tail.append(line.stripTrailing()).append('\n');
-        if (tail.length() > 4 * TAIL) {
-            tail.delete(0, tail.length() - 2 * TAIL);
-        }
+        stderr.add(line);
     }
 
-    /** The last of stderr, or an empty string. */
-    synchronized String tail() {
-        String text = tail.toString().strip();
-        return text.length() <= TAIL ? text : "..." + text.substring(text.length() - TAIL);
+    synchronized Exit exit(int status) {
+        return new Exit(status, stderr.error.text(), stderr.text());
     }
 }

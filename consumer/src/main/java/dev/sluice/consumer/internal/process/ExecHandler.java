@@ -51,7 +51,7 @@ public final class ExecHandler implements ProcessHandler {
             throw e;
         }
         if (exit.couldNotStart()) {
-            throw failedToStart(exit.describe());
+            throw hasRun ? exit.as(Verdict::retry, "") : failedToStart(exit.describe());
         }
         hasRun = true;
         if (exit.status() == 0) {
@@ -64,9 +64,9 @@ public final class ExecHandler implements ProcessHandler {
             throw Verdict.postpone(PAUSE);
         }
         if (exit.status() == REJECT) {
-            throw Verdict.reject(exit.describe());
+            throw exit.as(Verdict::reject, "");
         }
-        throw exit.bySignal() ? Verdict.crashed(exit.describe()) : Verdict.retry(exit.describe());
+        throw exit.as(exit.bySignal() ? Verdict::crashed : Verdict::retry, "");
     }
 
     private Exit await(Child child) throws InterruptedException, ExecutionException {

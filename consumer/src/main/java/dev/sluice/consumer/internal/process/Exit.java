@@ -1,7 +1,15 @@
 package dev.sluice.consumer.internal.process;
 
-/** How a child ended. As in a shell, death by signal n is status 128 + n. */
-record Exit(int status, String stderr) {
+import dev.sluice.consumer.Verdict;
+import dev.sluice.consumer.internal.attempt.PrintedStack;
+import java.util.function.BiFunction;
+
+/**
+ * How a child ended. As in a shell, death by signal n is status 128 + n.
+ *
+ * @param error the line of stderr that names the error
+ */
+record Exit(int status, String error, String stderr) {
     private static final int SIGNAL_BASE = 128;
     private static final int MAX_SIGNAL = 64;
 
@@ -21,6 +29,12 @@ record Exit(int status, String stderr) {
 
     String describe() {
         return "exit status " + status + (bySignal() ? " (signal " + (status - SIGNAL_BASE) + ")" : "")
-                + (stderr.isEmpty() ? "" : ": " + stderr);
+                + (error.isEmpty() ? "" : ": " + error);
+    }
+
+    /** A verdict that has stderr for its stack. */
+    Verdict as(BiFunction<String, Throwable, Verdict> verdict, String preface) {
+        String why = preface + describe();
+        return verdict.apply(why, new PrintedStack(why, stderr));
     }
 }

@@ -85,7 +85,7 @@ final class PoolChild {
         if (reply.isPresent()) {
             hasReplied = true;
             request = null;
-            log.forgetTail();
+            log.forgetStderr();
             current.reply().complete(reply);
         }
     }

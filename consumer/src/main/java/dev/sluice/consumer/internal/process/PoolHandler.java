@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.sluice.consumer.ProcessHandler;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Verdict;
+import dev.sluice.consumer.internal.attempt.PrintedStack;
 import dev.sluice.consumer.internal.attempt.Result;
 import dev.sluice.consumer.internal.process.PoolProtocol.Reply;
 import java.time.Duration;
@@ -38,9 +39,7 @@ public final class PoolHandler implements ProcessHandler {
         Duration waited = worker.child().age();
         Optional<Reply> reply = worker.run(request, task.id(), line -> {
             Optional<Reply> found = PoolProtocol.reply(line, task.id());
-            if (found.isEmpty()) {
-                worker.log(line);
-            }
+            worker.log(found.map(Reply::before).orElse(line));
             return found;
         });
         if (reply.isPresent()) {
@@ -56,7 +55,7 @@ public final class PoolHandler implements ProcessHandler {
         }
         awaitProofThatCommandStarts(
                 waited.compareTo(LONGEST_START) > 0 ? lived.minus(waited).plus(LONGEST_START) : lived);
-        throw Verdict.crashed("the pool process ended with " + exit.describe());
+        throw exit.as(Verdict::crashed, "the pool process ended with ");
     }
 
     /**
@@ -89,8 +88,7 @@ public final class PoolHandler implements ProcessHandler {
                     PoolProtocol.MAX_REPLY_BYTES >> 20);
         }
         if (!reply.ok()) {
-            String error = reply.error().isBlank() ? "the pool process answered ok:false with no error" : reply.error();
-            throw reply.retry() ? Verdict.retry(error) : Verdict.reject(error);
+            throw verdictOf(reply);
         }
         if (reply.result() != null) {
             task.result(reply.result());
@@ -98,6 +96,16 @@ public final class PoolHandler implements ProcessHandler {
             task.result(Result.lost(
                     "the reply is broken JSON, or is past " + (PoolProtocol.MAX_REPLY_BYTES >> 20) + " MiB"));
         }
+    }
+
+    /** An error that is a whole trace becomes the stack. */
+    private static Verdict verdictOf(Reply reply) {
+        String error = reply.error().isBlank() ? "the pool process answered ok:false with no error" : reply.error();
+        Stderr said = Stderr.of(error);
+        boolean isTrace = said.error.isFromTrace();
+        String why = isTrace ? said.error.text() : error;
+        PrintedStack stack = new PrintedStack(why, isTrace ? said.text() : "");
+        return reply.retry() ? Verdict.retry(why, stack) : Verdict.reject(why, stack);
     }
 
     @Override

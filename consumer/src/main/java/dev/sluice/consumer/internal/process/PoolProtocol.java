@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.internal.text.Payloads;
 import dev.sluice.consumer.TaskContext;
+import java.io.CharArrayReader;
 import java.io.StringWriter;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -21,14 +25,28 @@ import tools.jackson.databind.node.ObjectNode;
 final class PoolProtocol {
     static final int MAX_REPLY_BYTES = 4 << 20;
 
+    /** Each costs up to a pass over the line. */
+    private static final int MAX_FALSE_STARTS = 100;
+
+    private static final Pattern OBJECT = Pattern.compile("\\{\\s*+\"");
+
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
-    /** {@code whole} is false if the line broke off after its id and verdict. */
-    record Reply(boolean ok, boolean retry, @Nullable JsonNode result, String error, boolean whole) {}
+    /**
+     * @param before what the child printed on the same line before it
+     * @param whole false if the line broke off after its id and verdict
+     */
+    record Reply(
+            String before,
+            boolean ok,
+            boolean retry,
+            @Nullable JsonNode result,
+            String error,
+            boolean whole) {}
 
     private PoolProtocol() {}
 
@@ -57,10 +75,32 @@ final class PoolProtocol {
         return (line.toString().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n").getBytes(UTF_8);
     }
 
-    /** Empty if the line is anything but a reply to this task. */
+    /**
+     * Empty if the line holds no reply to this task. One may follow output that lacked its newline. An object inside
+     * another, or in the middle of a sentence, is only being quoted.
+     */
     static Optional<Reply> reply(String line, String taskId) {
-        ObjectNode fields = JSON.createObjectNode();
-        boolean whole = line.stripLeading().startsWith("{") && readFields(line, fields);
+        char[] text = line.stripTrailing().toCharArray();
+        Matcher object = OBJECT.matcher(line);
+        int from = 0;
+        int falseStarts = 0;
+        while (falseStarts < MAX_FALSE_STARTS && object.find(from)) {
+            int start = object.start();
+            Fields read = readFields(text, start);
+            boolean leads = from == 0 && line.substring(0, start).isBlank();
+            if (leads || read.end == text.length || !read.whole) {
+                Optional<Reply> reply = replyOf(read.fields, read.whole, taskId, () -> line.substring(0, start));
+                if (reply.isPresent()) {
+                    return reply;
+                }
+            }
+            falseStarts += read.whole ? 0 : 1;
+            from = read.end;
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Reply> replyOf(ObjectNode fields, boolean whole, String taskId, Supplier<String> before) {
         JsonNode id = fields.path("id");
         if (!fields.path("ok").isBoolean()
                 || !id.isValueNode()
@@ -70,6 +110,7 @@ final class PoolProtocol {
         JsonNode retry = fields.path("retry");
         JsonNode error = fields.path("error");
         return Optional.of(new Reply(
+                before.get(),
                 fields.path("ok").booleanValue(),
                 !retry.isBoolean() || retry.booleanValue(),
                 fields.hasNonNull("result") ? fields.get("result") : null,
@@ -78,17 +119,26 @@ final class PoolProtocol {
     }
 
     /** Field by field, so that a reply with an oversized or broken result still settles its task. */
-    private static boolean readFields(String line, ObjectNode fields) {
-        try (JsonParser parser = JSON.createParser(line)) {
+    private static Fields readFields(char[] text, int start) {
+        ObjectNode fields = JSON.createObjectNode();
+        int end = start + 1;
+        try (JsonParser parser = JSON.createParser(new CharArrayReader(text, start, text.length - start))) {
             parser.nextToken();
             while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
                 String name = parser.currentName();
                 parser.nextToken();
                 fields.set(name, parser.<JsonNode>readValueAsTree());
+                if (fields.get(name).isContainer()) {
+                    end = start + (int) parser.currentLocation().getCharOffset();
+                }
             }
-            return true;
+            return new Fields(
+                    fields, true, start + (int) parser.currentLocation().getCharOffset());
         } catch (JacksonException | NumberFormatException e) {
-            return false;
+            return new Fields(fields, false, end);
         }
     }
+
+    /** {@code end} is the place in the line after the object, or else after the last one nested in it. */
+    private record Fields(ObjectNode fields, boolean whole, int end) {}
 }

@@ -59,7 +59,7 @@ class ExecHandlerTest {
     @Test
     void onlyTheEndOfEndlessStderrIsKept() {
         try (ExecHandler handler = new ExecHandler("seq 200000 >&2; exit 1")) {
-            assertThat(FakeTask.run(handler, "")).endsWith("199999\n200000").hasSizeLessThan(1000);
+            assertThat(FakeTask.run(handler, "")).isEqualTo("RETRY: exit status 1: 200000");
         }
     }
 

@@ -1,0 +1,34 @@
+package dev.sluice.consumer.internal.attempt;
+
+import dev.sluice.common.internal.text.Throwables;
+import java.util.Set;
+
+/** Knows the exceptions that speak of the network, a database or a wait, and so say nothing about a payload. */
+final class Outages {
+    /** By name, because a runtime image need not have every module. */
+    private static final Set<String> SIGNS = Set.of(
+            "java.io.InterruptedIOException",
+            "java.lang.InterruptedException",
+            "java.net.SocketException",
+            "java.net.UnknownHostException",
+            "java.net.http.HttpTimeoutException",
+            "java.nio.channels.ClosedChannelException",
+            "java.sql.SQLException",
+            "java.util.concurrent.RejectedExecutionException",
+            "java.util.concurrent.TimeoutException",
+            "javax.net.ssl.SSLException",
+            "org.apache.kafka.common.errors.RetriableException");
+
+    private Outages() {}
+
+    static boolean explain(Throwable thrown) {
+        for (Throwable cause : Throwables.chain(thrown)) {
+            for (Class<?> kind = cause.getClass(); kind != null; kind = kind.getSuperclass()) {
+                if (SIGNS.contains(kind.getName())) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}
