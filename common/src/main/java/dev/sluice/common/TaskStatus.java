@@ -38,14 +38,6 @@ public record TaskStatus(
         return new TaskStatus(id, TaskState.QUEUED, sent, redrives, 0, at, null, null, null, null);
     }
 
-    /** A waiting task is as good as cancelled once the order stands, though its worker says so only at its turn. */
-    public TaskStatus givenCancellation(@Nullable Instant orderedAt) {
-        boolean waiting = state == TaskState.QUEUED || state == TaskState.RETRYING;
-        return orderedAt != null && waiting && sent.toEpochMilli() <= orderedAt.toEpochMilli()
-                ? new TaskStatus(id, TaskState.CANCELLED, sent, redrives, attempt, orderedAt, null, null, null, null)
-                : this;
-    }
-
     /**
      * Whether this report replaces one that was written before it. A worker that has lost the task can still write, so
      * the first final state stands, and so does a later attempt.

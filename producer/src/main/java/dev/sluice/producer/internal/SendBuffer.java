@@ -196,17 +196,18 @@ final class SendBuffer {
                 firstOfKeyToFail = true;
                 failedKeys.add(queue, key, id, position);
             }
-            if (error == null && queued != null) {
-                report(queued);
+            if (error == null && stored != null && queued != null) {
+                report(queued, stored);
             } else {
                 handOver();
             }
         }
 
         /** Only a task that Kafka has is reported as queued. Its worker's reports may come first, and then stand. */
-        private void report(TaskStatus status) {
+        private void report(TaskStatus status, RecordMetadata where) {
             String topic = Fleet.of(queue).statusTopic();
-            dispatcher.send(topic, null, () -> StatusRecords.write(topic, status), new PendingReport(this, topic));
+            dispatcher.send(
+                    topic, null, () -> StatusRecords.write(topic, status, where), new PendingReport(this, topic));
         }
 
         private void handOver() {

@@ -1,10 +1,13 @@
 package dev.sluice.admin.internal.control;
 
+import static dev.sluice.common.internal.client.KafkaErrors.ifAllowed;
+
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.internal.log.Survey;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.log.ControlState;
@@ -12,23 +15,27 @@ import dev.sluice.common.internal.log.StateReader;
 import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.common.internal.wire.Control;
+import dev.sluice.common.internal.wire.Cutoff;
+import dev.sluice.common.internal.wire.LogEnds;
+import dev.sluice.common.internal.wire.Report;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Gives fleets their orders, and reads those that stand. Thread-safe. */
+/** Writes fleets' pauses and cancellations, and reads those that stand. Thread-safe. */
 public final class Controls implements AutoCloseable {
-    // Every worker holds all of a fleet's orders in memory.
+    // Every worker holds all of a fleet's controls in memory.
     private static final int MAX_CANCELLATIONS = 250_000;
     private static final int MAX_PAUSED_TYPES = 1_000;
 
@@ -60,8 +67,14 @@ public final class Controls implements AutoCloseable {
                 .orElse(Pauses.NONE);
     }
 
-    public @Nullable Instant cancelledAt(Fleet fleet, String id) {
-        return read(fleet).map(orders -> orders.cancellations().get(id)).orElse(null);
+    /** What a tracked task that has not ended reads as, given the fleet's cancellations. */
+    public TaskStatus statusOf(Fleet fleet, Report report) {
+        ControlState state = read(fleet).orElse(null);
+        if (state == null || state.cancelledAt(report.status().id()) == null) {
+            return report.status();
+        }
+        topics.describeAll(publishedTo(fleet)).values().values().forEach(topic -> topic.ifPresent(state::noteTopic));
+        return state.statusOf(report);
     }
 
     /** Throws {@link NotFoundException} unless the queue exists and, if it is not the default one, the fleet. */
@@ -88,18 +101,21 @@ public final class Controls implements AutoCloseable {
         return open(fleet).pauses();
     }
 
-    public void cancel(Fleet fleet, String id, Instant at) {
-        ControlState orders = open(fleet);
-        if (orders.cancellations().size() >= MAX_CANCELLATIONS
-                && orders.cancellations().get(id) == null) {
-            withdrawSpent(fleet, Map.copyOf(orders.cancellations()));
-            if (open(fleet).cancellations().size() >= MAX_CANCELLATIONS) {
+    /** Cancels what is stored so far. {@code seen} is when the tracked task with this id was sent, if there is one. */
+    public void cancel(Fleet fleet, String id, @Nullable Instant seen) {
+        ControlState state = open(fleet);
+        if (state.cancelledIds().size() >= MAX_CANCELLATIONS && state.cancelledAt(id) == null) {
+            withdrawSpent(fleet, state);
+            if (open(fleet).cancelledIds().size() >= MAX_CANCELLATIONS) {
                 throw new SluiceException("cannot cancel task " + Text.quote(id) + ": queue " + fleet.queue() + " has "
                         + MAX_CANCELLATIONS + " standing cancellations, which is the limit; try again when nothing is"
                         + " ready, running or delayed, which lets them be withdrawn");
             }
         }
-        write(fleet, List.of(new Control.Cancel(id, at)));
+        Instant now = Instant.now();
+        // Older workers go by this time alone, and the publisher's clock may be ahead of this one.
+        Instant at = seen != null && seen.isAfter(now) ? seen : now;
+        write(fleet, List.of(new Control.Cancel(id, at, cutoffOf(fleet), seen)));
     }
 
     @Override
@@ -111,25 +127,53 @@ public final class Controls implements AutoCloseable {
     }
 
     /** An empty fleet has met the task of every cancellation that was read before it was found empty. */
-    private void withdrawSpent(Fleet fleet, Map<String, Instant> candidates) {
+    private void withdrawSpent(Fleet fleet, ControlState state) {
+        Map<String, Instant> candidates = new HashMap<>();
+        state.cancelledIds().forEach(id -> candidates.compute(id, (same, none) -> state.cancelledAt(id)));
         Instant spentBefore = isEmpty.test(fleet) ? Instant.MAX : Instant.now().minus(Control.CANCEL_LIFETIME);
         ControlState now = open(fleet);
         List<Control.Cancel> withdrawals = candidates.entrySet().stream()
-                .filter(order -> order.getValue().isBefore(spentBefore))
-                .filter(order -> order.getValue().equals(now.cancellations().get(order.getKey())))
-                .map(order -> new Control.Cancel(order.getKey(), null))
+                .filter(cancel -> cancel.getValue().isBefore(spentBefore))
+                .filter(cancel -> cancel.getValue().equals(now.cancelledAt(cancel.getKey())))
+                .map(cancel -> new Control.Cancel(cancel.getKey(), null))
                 .toList();
         for (int from = 0; from < withdrawals.size(); from += WRITTEN_AT_ONCE) {
             write(fleet, withdrawals.subList(from, Math.min(from + WRITTEN_AT_ONCE, withdrawals.size())));
         }
     }
 
+    /** Publishers leave every fleet's delayed tasks with the default one. */
+    private static List<String> publishedTo(Fleet fleet) {
+        return List.of(fleet.queue(), Fleet.of(fleet.queue()).delayTopic());
+    }
+
+    private Cutoff cutoffOf(Fleet fleet) {
+        List<String> names = publishedTo(fleet);
+        var described = topics.describeAll(names);
+        Map<TopicPartition, Long> ends = topics.endOffsets(described.values().values().stream()
+                .flatMap(Optional::stream)
+                .flatMap(topic -> Topics.partitionsOf(topic).stream())
+                .toList());
+        Function<String, Optional<LogEnds>> endsOf = name -> ifAllowed(() -> Optional.of(described
+                .get(name)
+                .map(topic -> LogEnds.of(
+                        name,
+                        topic.topicId(),
+                        Topics.partitionsOf(topic).stream()
+                                .mapToLong(partition -> ends.getOrDefault(partition, 0L))
+                                .toArray()))
+                .orElse(LogEnds.ofMissing(name))));
+        return new Cutoff(
+                endsOf.apply(names.get(0)).orElse(null),
+                endsOf.apply(names.get(1)).orElse(null));
+    }
+
     private Optional<ControlState> read(Fleet fleet) {
-        var orders = new TopicPartition(fleet.stateTopic(), Control.CONTROLS_PARTITION);
+        var controls = new TopicPartition(fleet.stateTopic(), Control.CONTROLS_PARTITION);
         return topics.describe(fleet.stateTopic())
                 .filter(Controls::hasControls)
                 .map(state -> cacheOf(fleet)
-                        .readTo(state, topics.endOffsets(List.of(orders)).getOrDefault(orders, 0L)));
+                        .readTo(state, topics.endOffsets(List.of(controls)).getOrDefault(controls, 0L)));
     }
 
     private ControlCache cacheOf(Fleet fleet) {
@@ -149,13 +193,12 @@ public final class Controls implements AutoCloseable {
         });
     }
 
-    private void write(Fleet fleet, List<? extends Control> orders) {
+    private void write(Fleet fleet, List<? extends Control> controls) {
         String action = "write to topic " + fleet.stateTopic();
         try {
             Producer<byte[], byte[]> writer = writer();
-            orders.stream()
-                    .map(order ->
-                            new ProducerRecord<>(fleet.stateTopic(), order.partition(), order.key(), order.value()))
+            controls.stream()
+                    .map(control -> control.toRecord(fleet.stateTopic()))
                     .map(writer::send)
                     .toList()
                     .forEach(sent -> Clients.await(action, sent));
@@ -166,7 +209,7 @@ public final class Controls implements AutoCloseable {
 
     private synchronized Producer<byte[], byte[]> writer() {
         if (producer == null) {
-            producer = clients.producer("orders", Map.of("linger.ms", 0, "max.block.ms", 10_000), Map.of());
+            producer = clients.producer("controls", Map.of("linger.ms", 0, "max.block.ms", 10_000), Map.of());
         }
         return producer;
     }

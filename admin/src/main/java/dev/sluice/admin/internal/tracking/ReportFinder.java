@@ -5,16 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.admin.internal.tracking.Digests.Block;
 import dev.sluice.admin.internal.tracking.Digests.Digest;
+import dev.sluice.admin.internal.tracking.SameId.Tracked;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.log.LogReader;
 import dev.sluice.common.internal.log.LogReader.Span;
 import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.internal.wire.Report;
 import dev.sluice.common.internal.wire.StatusRecords;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -42,10 +48,25 @@ final class ReportFinder implements AutoCloseable {
         this.digests = digests;
     }
 
-    synchronized @Nullable TaskStatus find(TopicDescription topic, String id) {
+    /** Of the tasks with this id, the one that was published last. */
+    Optional<Report> newest(TopicDescription topic, String id) {
+        // Beside a task whose publisher has reported, one whose publisher has not may be older than all that was read.
+        return find(topic, id, SameId::newest, (tasks, newest) -> newest.published() || !tasks.hasPublishersReport());
+    }
+
+    /** The task with this id that was sent at this instant. */
+    Optional<Report> sentAt(TopicDescription topic, String id, Instant sent) {
+        return find(topic, id, tasks -> tasks.sentAt(sent), (tasks, found) -> true);
+    }
+
+    private synchronized Optional<Report> find(
+            TopicDescription topic,
+            String id,
+            Function<SameId, Optional<Tracked>> choice,
+            BiPredicate<SameId, Tracked> isSure) {
         var partition = new TopicPartition(topic.name(), StatusRecords.partitionOf(id));
         if (partition.partition() >= topic.partitions().size()) {
-            return null;
+            return Optional.empty();
         }
         if (log == null || !topic.topicId().equals(topicId)) {
             close();
@@ -54,17 +75,20 @@ final class ReportFinder implements AutoCloseable {
         }
         long start = topics.startOffsets(List.of(partition)).getOrDefault(partition, 0L);
         long to = topics.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
-        TaskStatus found = null;
+        SameId tasks = new SameId();
         for (int blocks = FIRST_WINDOW_BLOCKS; to > start; blocks = Math.min(8 * blocks, LARGEST_WINDOW_BLOCKS)) {
             long from = Math.max(start, ((to - 1) / BLOCK_OFFSETS + 1 - blocks) * BLOCK_OFFSETS);
             Window window = new Window(new Span(partition.partition(), from, to), id.getBytes(UTF_8));
-            found = fold(window.search(log), found);
-            if (found != null && window.precedes(found)) {
+            tasks.addEarlier(window.search(log));
+            if (choice.apply(tasks)
+                    .filter(task -> window.precedes(task.report().status()) && isSure.test(tasks, task))
+                    .isPresent()) {
                 break;
             }
             to = from;
         }
-        return found;
+        LogReader reader = log;
+        return choice.apply(tasks).flatMap(task -> inFull(reader, partition.partition(), task));
     }
 
     @Override
@@ -75,8 +99,12 @@ final class ReportFinder implements AutoCloseable {
         }
     }
 
-    private static @Nullable TaskStatus fold(@Nullable TaskStatus earlier, @Nullable TaskStatus later) {
-        return earlier == null || (later != null && later.supersedes(earlier)) ? later : earlier;
+    /** Reads the standing report again for its message and result. Empty if retention has just deleted it. */
+    private static Optional<Report> inFull(LogReader reader, int partition, Tracked task) {
+        reader.start(List.of(new Span(partition, task.offset(), task.offset() + 1)), LogReader.Wanted.ALL);
+        return Optional.ofNullable(reader.next())
+                .flatMap(StatusRecords::read)
+                .map(status -> new Report(status, task.report().stored()));
     }
 
     /** Consecutive blocks, indexed from 0. */
@@ -102,9 +130,8 @@ final class ReportFinder implements AutoCloseable {
             }
         }
 
-        @Nullable
-        TaskStatus search(LogReader reader) {
-            TaskStatus found = null;
+        SameId search(LogReader reader) {
+            SameId found = new SameId();
             reader.start(List.of(span), (partition, from) -> nextToRead(from));
             for (var record = reader.next(); record != null; record = reader.next()) {
                 int index = indexOf(record.offset());
@@ -112,7 +139,8 @@ final class ReportFinder implements AutoCloseable {
                     blocks[index].add(Digest.hash(record.key()), record.timestamp());
                 }
                 if (Arrays.equals(record.key(), key)) {
-                    found = fold(found, StatusRecords.read(record).orElse(null));
+                    long offset = record.offset();
+                    StatusRecords.readReport(record).ifPresent(report -> found.add(report, offset));
                 }
             }
             // The log's last block is still growing.
@@ -124,7 +152,8 @@ final class ReportFinder implements AutoCloseable {
 
         /** Whether its first block was complete before the task was published. */
         boolean precedes(TaskStatus task) {
-            return blocks[0].latest() < task.sent().minus(SKEW).toEpochMilli();
+            return blocks[0].latest()
+                    < Math.min(task.sent().toEpochMilli(), task.at().toEpochMilli()) - SKEW.toMillis();
         }
 
         private long nextToRead(long from) {

@@ -1,5 +1,7 @@
 package dev.sluice.admin.internal.tracking;
 
+import static dev.sluice.common.internal.client.KafkaErrors.ifAllowed;
+
 import dev.sluice.admin.Cancellation;
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.internal.control.Controls;
@@ -9,11 +11,15 @@ import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.common.internal.tracking.TaskWatcher;
+import dev.sluice.common.internal.wire.Report;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.TopicDescription;
 
 /** Tasks by id: what their reports and their fleet's cancellations say together. Thread-safe. */
 public final class TrackedTasks implements AutoCloseable {
@@ -32,24 +38,16 @@ public final class TrackedTasks implements AutoCloseable {
     }
 
     public Optional<TaskStatus> status(Fleet fleet, String id) {
-        Text.checkName("a task's id", id);
-        return reported(fleet, id)
-                .or(() -> {
-                    controls.requireFleet(fleet);
-                    // Publishers report to the default fleet alone, but their tasks wait for every fleet.
-                    return fleet.isDefault()
-                            ? Optional.empty()
-                            : reported(Fleet.of(fleet.queue()), id).map(task -> TaskStatus.queued(id, task.sent(), 0));
-                })
-                .map(task -> task.state().isFinal() ? task : task.givenCancellation(controls.cancelledAt(fleet, id)));
+        return reported(fleet, id).map(report -> statusOf(fleet, report));
     }
 
     public CompletableFuture<TaskStatus> await(Fleet fleet, String id) {
-        TaskStatus known = status(fleet, id).orElseThrow(() -> NotFoundException.task(fleet, id));
+        Report report = reported(fleet, id).orElseThrow(() -> NotFoundException.task(fleet, id));
+        TaskStatus known = statusOf(fleet, report);
         if (known.state().isFinal()) {
             return CompletableFuture.completedFuture(known);
         }
-        CompletableFuture<TaskStatus> end = watcher.watch(fleet, known);
+        CompletableFuture<TaskStatus> end = watcher.watch(fleet, report);
         try {
             // It may have ended before the watch began.
             status(fleet, id).filter(task -> task.state().isFinal()).ifPresent(end::complete);
@@ -61,15 +59,14 @@ public final class TrackedTasks implements AutoCloseable {
     }
 
     public Cancellation cancel(Fleet fleet, String id) {
-        TaskStatus task = status(fleet, id).orElse(null);
+        Optional<Report> report = reported(fleet, id);
+        TaskStatus task = report.map(known -> statusOf(fleet, known)).orElse(null);
         if (task != null && task.state().isFinal()) {
             return new Cancellation(false, task);
         }
-        Instant now = Instant.now();
-        // Its publisher's clock may be ahead of this one.
-        Instant at = task != null && task.sent().isAfter(now) ? task.sent() : now;
-        controls.cancel(fleet, id, at);
-        return new Cancellation(true, task == null ? null : task.givenCancellation(at));
+        controls.cancel(fleet, id, task == null ? null : task.sent());
+        return new Cancellation(
+                true, report.map(known -> statusOf(fleet, known)).orElse(null));
     }
 
     @Override
@@ -78,9 +75,52 @@ public final class TrackedTasks implements AutoCloseable {
         finders.values().forEach(ReportFinder::close);
     }
 
-    private Optional<TaskStatus> reported(Fleet fleet, String id) {
+    private TaskStatus statusOf(Fleet fleet, Report report) {
+        return report.status().state().isFinal() ? report.status() : controls.statusOf(fleet, report);
+    }
+
+    /** Of the tasks with this id, the one that was published last. */
+    private Optional<Report> reported(Fleet fleet, String id) {
+        Text.checkName("a task's id", id);
+        Optional<Report> own = find(fleet, (finder, topic) -> finder.newest(topic, id));
+        if (own.isEmpty()) {
+            controls.requireFleet(fleet);
+        }
+        if (fleet.isDefault()) {
+            return own;
+        }
+        // Publishers report to the default fleet alone, but their tasks wait for every fleet.
+        Supplier<Optional<Report>> host =
+                () -> find(Fleet.of(fleet.queue()), (finder, topic) -> finder.newest(topic, id));
+        Optional<Report> published = own.isEmpty() ? host.get() : ifAllowed(host);
+        return published.map(task -> newer(fleet, own, task)).or(() -> own);
+    }
+
+    /** A second fleet's view of the last task that its own reports or the default fleet's know of. */
+    private Report newer(Fleet fleet, Optional<Report> own, Report published) {
+        String id = published.status().id();
+        Instant sent = published.status().sent();
+        Report queued = new Report(TaskStatus.queued(id, sent, 0), published.stored());
+        if (own.isEmpty()) {
+            return queued;
+        }
+        Instant ownSent = own.get().status().sent();
+        if (ownSent.equals(sent)) {
+            return queued.then(own.get());
+        }
+        if (ownSent.isAfter(sent)
+                && find(Fleet.of(fleet.queue()), (finder, topic) -> finder.sentAt(topic, id, ownSent))
+                        .isEmpty()) {
+            return own.get();
+        }
+        return find(fleet, (finder, topic) -> finder.sentAt(topic, id, sent))
+                .map(queued::then)
+                .orElse(queued);
+    }
+
+    private Optional<Report> find(Fleet fleet, BiFunction<ReportFinder, TopicDescription, Optional<Report>> search) {
         return topics.describe(fleet.statusTopic())
-                .map(topic -> finders.computeIfAbsent(fleet, f -> new ReportFinder(clients, topics, digests))
-                        .find(topic, id));
+                .flatMap(topic -> search.apply(
+                        finders.computeIfAbsent(fleet, f -> new ReportFinder(clients, topics, digests)), topic));
     }
 }

@@ -10,9 +10,9 @@ import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.common.internal.wire.Control;
+import dev.sluice.common.internal.wire.Report;
 import dev.sluice.common.internal.wire.StatusRecords;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,12 +37,11 @@ final class Tail {
 
     private static final class Watch {
         final CompletableFuture<TaskStatus> end = new CompletableFuture<>();
-        TaskStatus latest;
+        Report latest;
 
-        @Nullable
-        Instant cancelledAt;
+        Control.@Nullable Cancel cancel;
 
-        Watch(TaskStatus known) {
+        Watch(Report known) {
             latest = known;
         }
     }
@@ -64,7 +63,7 @@ final class Tail {
     }
 
     /** Null if this tail has ended. */
-    synchronized @Nullable CompletableFuture<TaskStatus> watch(TaskStatus known) {
+    synchronized @Nullable CompletableFuture<TaskStatus> watch(Report known) {
         if (ended) {
             return null;
         }
@@ -72,7 +71,7 @@ final class Tail {
             consumer = start();
         }
         lastWanted = System.nanoTime();
-        String id = known.id();
+        String id = known.status().id();
         Watch watch = new Watch(known);
         watches.computeIfAbsent(id, key -> new ArrayList<>(1)).add(watch);
         var unused = watch.end.whenComplete((status, error) -> forget(id, watch));
@@ -133,18 +132,20 @@ final class Tail {
 
     private synchronized void apply(ConsumerRecord<byte[], byte[]> record) {
         if (record.topic().equals(fleet.stateTopic())) {
-            if (Control.parse(record.key(), record.value()).orElse(null) instanceof Control.Cancel cancel) {
+            if (Control.parse(record).orElse(null) instanceof Control.Cancel cancel) {
                 for (Watch watch : watchesOf(cancel.id())) {
-                    watch.cancelledAt = cancel.at();
+                    watch.cancel = cancel;
                     settle(watch);
                 }
             }
         } else if (record.key() != null) {
             for (Watch watch : watchesOf(new String(record.key(), UTF_8))) {
                 // A later task with the same id is another task.
-                StatusRecords.read(record)
-                        .filter(report -> report.sent().equals(watch.latest.sent()) && report.supersedes(watch.latest))
-                        .ifPresent(report -> watch.latest = report);
+                StatusRecords.readReport(record)
+                        .filter(report -> report.status()
+                                .sent()
+                                .equals(watch.latest.status().sent()))
+                        .ifPresent(report -> watch.latest = watch.latest.then(report));
                 settle(watch);
             }
         }
@@ -155,7 +156,9 @@ final class Tail {
     }
 
     private void settle(Watch watch) {
-        TaskStatus status = watch.latest.givenCancellation(watch.cancelledAt);
+        // The cancellation is new, so it is about the topics as they are now.
+        TaskStatus status =
+                watch.cancel == null ? watch.latest.status() : watch.latest.given(watch.cancel, topic -> null);
         if (status.state().isFinal()) {
             forget(status.id(), watch);
             completions.execute(() -> watch.end.complete(status));

@@ -5,6 +5,7 @@ import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.internal.wire.Report;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,6 +33,11 @@ public final class TaskWatcher implements AutoCloseable {
      * @throws SluiceException if the fleet's topics cannot be found or created
      */
     public CompletableFuture<TaskStatus> watch(Fleet fleet, TaskStatus known) {
+        return watch(fleet, new Report(known, null));
+    }
+
+    /** The same for a task whose publisher may have reported already. */
+    public CompletableFuture<TaskStatus> watch(Fleet fleet, Report known) {
         while (!closed) {
             Tail tail = tails.computeIfAbsent(fleet, f -> new Tail(clients, topics, f, completions));
             CompletableFuture<TaskStatus> end = tail.watch(known);

@@ -4,7 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * with its format version. The last record of a key stands.
  */
 public sealed interface Control {
-    /** Where checkpoints, bookmarks and resolutions are, which are not orders. */
+    /** Where checkpoints, bookmarks and resolutions are, which are not controls. */
     int RECORDS_PARTITION = 0;
 
     /** Where pauses and cancellations are. A worker reads all of it before its first task. */
@@ -26,8 +31,21 @@ public sealed interface Control {
     /** Pauses or resumes one task type, or with no type the whole queue. */
     record Pause(@Nullable String type, boolean paused) implements Control {}
 
-    /** Cancels the tasks with this id that were published by {@code at}. With no instant, the order is withdrawn. */
-    record Cancel(String id, @Nullable Instant at) implements Control {}
+    /**
+     * Cancels the tasks with this id that were stored before the cutoff.
+     *
+     * @param at decides by the publisher's clock where the cutoff cannot; null withdraws the cancellation
+     * @param seen when the tracked task that had this id at the time was sent
+     */
+    record Cancel(
+            String id,
+            @Nullable Instant at,
+            Cutoff cutoff,
+            @Nullable Instant seen) implements Control {
+        public Cancel(String id, @Nullable Instant at) {
+            this(id, at, Cutoff.UNKNOWN, null);
+        }
+    }
 
     /** How many tasks a second a worker could start. Negative once it has left. */
     record Demand(String worker, double perSecond) implements Control {}
@@ -61,8 +79,22 @@ public sealed interface Control {
         return value == null ? null : ("1 " + value).getBytes(UTF_8);
     }
 
+    /** What an older version would not understand is in headers, which it ignores. */
+    default ProducerRecord<byte[], byte[]> toRecord(String stateTopic) {
+        List<Header> headers = new ArrayList<>();
+        if (this instanceof Cancel cancel) {
+            cancel.cutoff().write(headers);
+            if (cancel.seen() != null) {
+                headers.add(TaskHeaders.of(TaskHeaders.SENT, cancel.seen()));
+            }
+        }
+        return new ProducerRecord<>(stateTopic, partition(), key(), value(), headers);
+    }
+
     /** Empty for a record that is damaged, or of another kind or version. */
-    static Optional<Control> parse(byte @Nullable [] key, byte @Nullable [] value) {
+    static Optional<Control> parse(ConsumerRecord<byte[], byte[]> record) {
+        byte[] key = record.key();
+        byte[] value = record.value();
         String[] name = key == null ? new String[0] : new String(key, UTF_8).split("/", 2);
         String text = value == null ? null : new String(value, UTF_8);
         if (name.length != 2 || (text != null && !text.startsWith("1 "))) {
@@ -72,7 +104,12 @@ public sealed interface Control {
         return Optional.ofNullable(
                 switch (name[0]) {
                     case "pause" -> new Pause(name[1].isEmpty() ? null : name[1], "true".equals(field));
-                    case "cancel" -> new Cancel(name[1], TaskHeaders.parseInstant(field));
+                    case "cancel" ->
+                        new Cancel(
+                                name[1],
+                                TaskHeaders.parseInstant(field),
+                                Cutoff.read(record.headers()),
+                                TaskHeaders.instant(record.headers(), TaskHeaders.SENT));
                     case "demand" ->
                         new Demand(
                                 name[1],

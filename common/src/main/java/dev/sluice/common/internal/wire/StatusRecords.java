@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ public final class StatusRecords {
     private static final String AT = "sluice-at";
     private static final String PROGRESS = "sluice-progress";
     private static final String MESSAGE = "sluice-message";
+    private static final String STORED = "sluice-stored";
     private static final int MAX_MESSAGE = 1_000;
 
     private StatusRecords() {}
@@ -49,6 +51,18 @@ public final class StatusRecords {
                 status.reason() == null ? null : status.reason().label());
         byte[] result = status.result() == null ? null : status.result().getBytes(UTF_8);
         return new ProducerRecord<>(topic, partitionOf(status.id()), status.id().getBytes(UTF_8), result, headers);
+    }
+
+    /** A publisher's report, which also says where Kafka stored the task. */
+    public static ProducerRecord<byte[], byte[]> write(String topic, TaskStatus status, RecordMetadata stored) {
+        ProducerRecord<byte[], byte[]> record = write(topic, status);
+        record.headers().add(TaskHeaders.of(STORED, new Origin(stored.topic(), stored.partition(), stored.offset())));
+        return record;
+    }
+
+    /** The status, and where the task was stored if the record says. */
+    public static Optional<Report> readReport(ConsumerRecord<byte[], byte[]> record) {
+        return read(record).map(status -> new Report(status, Origin.parse(TaskHeaders.text(record.headers(), STORED))));
     }
 
     /** Empty for a record that is damaged or of another version. */

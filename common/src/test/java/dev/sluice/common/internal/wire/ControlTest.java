@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
 /** Records like these are in users' topics. Add samples for a new format; never change one. */
@@ -45,7 +46,7 @@ class ControlTest {
     }
 
     private static Optional<Control> parse(String key, String value) {
-        return Control.parse(bytes(key), bytes(value));
+        return Control.parse(new ConsumerRecord<>("q.state", 1, 0, bytes(key), bytes(value)));
     }
 
     private static byte[] bytes(String text) {

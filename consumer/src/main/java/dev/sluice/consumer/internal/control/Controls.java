@@ -3,6 +3,7 @@ package dev.sluice.consumer.internal.control;
 import dev.sluice.common.internal.log.ControlState;
 import dev.sluice.common.internal.wire.Control;
 import java.util.Set;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,14 @@ public final class Controls {
         return state.apply(record);
     }
 
+    /**
+     * Call, from any thread, with each new look at the queue and at its default fleet's delay topic. Offsets in a deleted
+     * topic would otherwise cancel tasks in its successor.
+     */
+    public void noteTopic(TopicDescription topic) {
+        state.noteTopic(topic);
+    }
+
     public boolean isQueuePaused() {
         return state.pauses().queue();
     }
@@ -24,7 +33,7 @@ public final class Controls {
     }
 
     public Set<String> cancelledIds() {
-        return Set.copyOf(state.cancellations().keySet());
+        return Set.copyOf(state.cancelledIds());
     }
 
     public boolean isPaused(@Nullable String type) {

@@ -55,7 +55,7 @@ public final class QueueLink implements Signals, AutoCloseable {
                 .description("Offsets that were deleted from the log before their tasks had finished")
                 .tag("queue", fleet.queue())
                 .register(shared.metrics());
-        watch = new TopicWatch(shared, fleet, this::owned);
+        watch = new TopicWatch(shared, fleet, this::owned, orders);
         outboxes = new Outboxes(shared, fleet, watch::askForRepair);
         router = routing.apply(outboxes, orders);
         rate = Double.isInfinite(flow.rate()) ? null : new RateShare(fleet.queue(), flow.rate());

@@ -4,6 +4,7 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.checkpoint.CheckpointCodec;
 import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.consumer.internal.control.Controls;
 import dev.sluice.consumer.internal.observe.Problems;
 import dev.sluice.consumer.internal.schedule.Log;
 import dev.sluice.consumer.internal.threads.Service;
@@ -28,6 +29,7 @@ final class TopicWatch extends Service {
     private final Shared shared;
     private final Fleet fleet;
     private final Topics topics;
+    private final Controls controls;
     private final Supplier<List<Integer>> owned;
     private final Problems.Source problem;
 
@@ -38,12 +40,13 @@ final class TopicWatch extends Service {
     private boolean askedForRetention;
     private long upkeepAt;
 
-    TopicWatch(Shared shared, Fleet fleet, Supplier<List<Integer>> owned) {
+    TopicWatch(Shared shared, Fleet fleet, Supplier<List<Integer>> owned, Controls controls) {
         super("sluice-watch-" + fleet.queue(), shared.supervisor());
         this.shared = shared;
         this.fleet = fleet;
         this.topics = shared.topics();
         this.owned = owned;
+        this.controls = controls;
         this.problem = shared.problems().source(Problems.Kind.TOPICS);
         this.upkeepAt = shared.clock().millis() + Trimmer.EVERY_MILLIS;
     }
@@ -75,6 +78,10 @@ final class TopicWatch extends Service {
         long at = shared.clock().millis();
         // A queue that was deleted on purpose stays deleted.
         TopicDescription queue = topics.describe(fleet.queue()).orElseThrow(() -> missing(fleet.queue()));
+        topics.describeAll(List.of(fleet.queue(), Fleet.of(fleet.queue()).delayTopic()))
+                .values()
+                .values()
+                .forEach(topic -> topic.ifPresent(controls::noteTopic));
         TopicDescription ready = topics.describe(fleet.readyTopic())
                 .filter(topic -> topic.partitions().size() >= queue.partitions().size())
                 .or(() -> {
