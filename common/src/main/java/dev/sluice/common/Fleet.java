@@ -91,7 +91,7 @@ public record Fleet(String queue, String group) {
         return prefix(queue, group) + ".status";
     }
 
-    /** The consumer group that moves tasks along {@link #delayTopic}. */
+    /** The consumer group that holds the offsets of {@link #delayTopic}. */
     public String delayGroup() {
         return group + ".delay";
     }

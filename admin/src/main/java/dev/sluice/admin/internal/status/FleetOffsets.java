@@ -6,6 +6,7 @@ import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.internal.log.Survey;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.wire.RungProgress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +41,13 @@ public record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
             return new Heads.Spot(partition, committed());
         }
 
+        /** In a delay topic, tasks beyond the committed offset can have been moved, and do not count. */
         public long lag() {
-            return end - committed();
+            return commit == null
+                    ? end - start
+                    : RungProgress.parse(commit.offset(), commit.metadata())
+                            .within(start, end)
+                            .remaining(end);
         }
     }
 

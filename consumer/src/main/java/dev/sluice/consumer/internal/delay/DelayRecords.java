@@ -1,0 +1,155 @@
+package dev.sluice.consumer.internal.delay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.internal.wire.DelayLadder;
+import dev.sluice.common.internal.wire.DueOrder;
+import dev.sluice.common.internal.wire.Origin;
+import dev.sluice.common.internal.wire.TaskHeaders;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the records of a fleet's delay topic into {@link DelayedTask}s, and those into records for their next home. A
+ * task's content is one array, which takes a third of the memory of Kafka's objects.
+ */
+final class DelayRecords {
+    private final Fleet fleet;
+    private final String delayTopic;
+    private final String readyTopic;
+
+    DelayRecords(Fleet fleet) {
+        this.fleet = fleet;
+        this.delayTopic = fleet.delayTopic();
+        this.readyTopic = fleet.readyTopic();
+    }
+
+    DelayedTask read(ConsumerRecord<byte[], byte[]> record) {
+        Headers headers = record.headers();
+        Origin origin = origin(headers, TaskHeaders.ORIGIN);
+        boolean retry = origin != null;
+        if (origin == null) {
+            Origin entered = origin(headers, TaskHeaders.ENTERED);
+            origin = entered != null && entered.topic().equals(delayTopic) ? entered : Origin.of(record);
+        }
+        Instant due = requireNonNullElse(TaskHeaders.instant(headers, TaskHeaders.DUE), Instant.EPOCH);
+        var order = new DueOrder(due, origin.partition(), origin.offset(), checksum(record));
+        return new DelayedTask(
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                order,
+                retry,
+                pack(record.key(), record.value(), headers, retry));
+    }
+
+    /** For the queue, or the ready topic. It is stamped afresh, because retention goes by timestamps. */
+    ProducerRecord<byte[], byte[]> home(DelayedTask task) {
+        return task.retry()
+                ? unpack(task, readyTopic, task.order().partition(), null)
+                : unpack(task, fleet.queue(), null, null);
+    }
+
+    /** For the rung that suits the time it has left. */
+    ProducerRecord<byte[], byte[]> onward(DelayedTask task, long now) {
+        return unpack(task, delayTopic, DelayLadder.rungFor(task.order().dueMillis() - now), now);
+    }
+
+    /** The same task with another due time. */
+    DelayedTask postponed(DelayedTask task, Instant due) {
+        ProducerRecord<byte[], byte[]> record = home(task);
+        record.headers().remove(TaskHeaders.DUE).add(TaskHeaders.of(TaskHeaders.DUE, due));
+        DueOrder was = task.order();
+        return new DelayedTask(
+                task.rung(),
+                task.offset(),
+                task.timestamp(),
+                new DueOrder(due, was.partition(), was.offset(), was.checksum()),
+                task.retry(),
+                pack(record.key(), record.value(), record.headers(), task.retry()));
+    }
+
+    static byte @Nullable [] keyOf(DelayedTask task) {
+        return field(ByteBuffer.wrap(task.content()));
+    }
+
+    private static @Nullable Origin origin(Headers headers, String name) {
+        String text = TaskHeaders.text(headers, name);
+        return text == null ? null : Origin.parse(text);
+    }
+
+    private static int checksum(ConsumerRecord<byte[], byte[]> record) {
+        Header id = record.headers().lastHeader(TaskHeaders.ID);
+        CRC32C checksum = new CRC32C();
+        for (byte[] field : new byte[][] {id == null ? null : id.value(), record.key(), record.value()}) {
+            if (field != null) {
+                checksum.update(field);
+            }
+        }
+        return (int) checksum.getValue();
+    }
+
+    /** The key, the value, and each header's name and value, each after its length. */
+    private static byte[] pack(byte @Nullable [] key, byte @Nullable [] value, Headers headers, boolean retry) {
+        List<byte @Nullable []> fields = new ArrayList<>(16);
+        fields.add(key);
+        fields.add(value);
+        for (Header header : headers) {
+            if (retry || !header.key().equals(TaskHeaders.ENTERED)) {
+                fields.add(header.key().getBytes(UTF_8));
+                fields.add(header.value());
+            }
+        }
+        int size = 0;
+        for (byte[] field : fields) {
+            size += Integer.BYTES + (field == null ? 0 : field.length);
+        }
+        ByteBuffer content = ByteBuffer.allocate(size);
+        for (byte[] field : fields) {
+            if (field == null) {
+                content.putInt(-1);
+            } else {
+                content.putInt(field.length).put(field);
+            }
+        }
+        return content.array();
+    }
+
+    private ProducerRecord<byte[], byte[]> unpack(
+            DelayedTask task, String topic, @Nullable Integer partition, @Nullable Long timestamp) {
+        ByteBuffer content = ByteBuffer.wrap(task.content());
+        byte[] key = field(content);
+        byte[] value = field(content);
+        Headers headers = new RecordHeaders();
+        while (content.hasRemaining()) {
+            headers.add(new String(requireNonNull(field(content)), UTF_8), field(content));
+        }
+        if (!task.retry()) {
+            DueOrder order = task.order();
+            headers.add(TaskHeaders.of(TaskHeaders.ENTERED, new Origin(delayTopic, order.partition(), order.offset())));
+        }
+        return new ProducerRecord<>(topic, partition, timestamp, key, value, headers);
+    }
+
+    private static byte @Nullable [] field(ByteBuffer content) {
+        int length = content.getInt();
+        if (length < 0) {
+            return null;
+        }
+        byte[] field = new byte[length];
+        content.get(field);
+        return field;
+    }
+}
