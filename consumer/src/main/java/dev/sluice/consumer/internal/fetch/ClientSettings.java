@@ -66,14 +66,6 @@ public final class ClientSettings {
                 fleet.queue() + "-restore", Map.of(), Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10));
     }
 
-    /** Of {@code fleet}'s delay topic. A static member is named after {@code own}, its worker's fleet. */
-    static Member delayReader(Clients clients, Fleet fleet, Fleet own, PollBudget budget) {
-        Map<String, Object> defaults = memberDefaults(clients);
-        defaults.put("max.partition.fetch.bytes", 256 << 10);
-        defaults.put("max.poll.records", 1_000);
-        return member(clients, fleet.delayGroup(), own.delayTopic(), "earliest", defaults, budget);
-    }
-
     /** How long after a commit was sent the group is sure to count the worker as a member. */
     static long leaseMillis(Clients clients) {
         return number(clients, "session.timeout.ms", SESSION_MILLIS) * 3 / 4;

@@ -4,6 +4,7 @@ import dev.sluice.common.Fleet;
 import dev.sluice.consumer.Health;
 import dev.sluice.consumer.Health.PartitionHealth;
 import dev.sluice.consumer.internal.control.Controls;
+import dev.sluice.consumer.internal.delay.DelayMover;
 import dev.sluice.consumer.internal.engine.Destinations;
 import dev.sluice.consumer.internal.engine.Router;
 import dev.sluice.consumer.internal.engine.TypeGates;
@@ -16,9 +17,7 @@ import dev.sluice.consumer.internal.threads.Service;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,8 +38,6 @@ public final class QueueLink implements Signals, AutoCloseable {
     private final QueueReader reader;
     private final ReadyReader readyReader;
     private final CatchUpReader catchUp;
-    private final DelayMover mover;
-    private final @Nullable GuestMover guestMover;
     private final OrderReader orderReader;
     private final Controls orders = new Controls();
     private final Router router;
@@ -73,32 +70,21 @@ public final class QueueLink implements Signals, AutoCloseable {
         orderReader = new OrderReader(shared, fleet, state, orders, router, outboxes.state, rate);
         readyReader = new ReadyReader(shared, fleet, router, limits, assignment);
         catchUp = new CatchUpReader(shared, fleet, router, limits, assignment);
-        mover = new DelayMover(shared, fleet, fleet, outboxes);
-        guestMover = fleet.isDefault() ? null : new GuestMover(shared, fleet);
     }
 
-    public void start() {
-        reader.subscribe();
-        mover.subscribe();
+    public void start(DelayMover delays) {
+        reader.subscribe(delays);
         services().forEach(Service::start);
     }
 
     /** Stops intake. The queue's member then drains, commits and leaves by itself. */
     public void drain() {
         reader.drain();
-        mover.drain();
-        if (guestMover != null) {
-            guestMover.stop();
-        }
     }
 
     /** Waits for what {@link #drain} began. */
     public void awaitDrained() throws InterruptedException {
         reader.join(shared.drainTimeout().plusMillis(Drain.GRACE_MILLIS).plus(QueueReader.LAST_COMMIT.multipliedBy(5)));
-        mover.join(DelayMover.LAST_COMMIT);
-        if (guestMover != null) {
-            guestMover.join(DelayMover.LAST_COMMIT);
-        }
     }
 
     /** Ends its threads, with no further commit of tasks. */
@@ -135,6 +121,10 @@ public final class QueueLink implements Signals, AutoCloseable {
 
     public double retentionSeconds() {
         return watch.retentionSeconds();
+    }
+
+    public boolean isLeased() {
+        return shared.engine().inspect(core -> state.isLeased(shared.clock().millis()));
     }
 
     public boolean hasJoined() {
@@ -224,8 +214,6 @@ public final class QueueLink implements Signals, AutoCloseable {
     }
 
     private List<Service> services() {
-        return Stream.of(reader, readyReader, catchUp, mover, guestMover, orderReader, watch)
-                .filter(Objects::nonNull)
-                .toList();
+        return List.of(reader, readyReader, catchUp, orderReader, watch);
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.consumer.internal.fetch;
 import dev.sluice.common.Fleet;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Health;
+import dev.sluice.consumer.internal.delay.DelayMover;
 import dev.sluice.consumer.internal.engine.Router;
 import dev.sluice.consumer.internal.observe.LoopTimer;
 import dev.sluice.consumer.internal.schedule.Job;
@@ -15,6 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -57,6 +59,7 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
     private List<Holding> followed = List.of();
     private Set<TopicPartition> assigned = Set.of();
     private long readAt;
+    private @Nullable DelayMover delays;
     private @Nullable Drain lastDrain;
     private long drainedAt = Long.MAX_VALUE;
     private long releaseAt;
@@ -89,7 +92,8 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         this.onHoldingsChange = onHoldingsChange;
     }
 
-    void subscribe() {
+    void subscribe(DelayMover delays) {
+        this.delays = delays;
         member.subscribe(fleet.queue(), this);
     }
 
@@ -220,6 +224,9 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
         assigned = consumer.assignment();
         paused = consumer.paused();
         joined = true;
+        if (delays != null && numbersOf(partitions).contains(0)) {
+            delays.lead(fleet);
+        }
         if (!partitions.isEmpty()) {
             LOG.info("took partitions {} of queue {}", numbersOf(partitions), fleet.queue());
         }
@@ -286,6 +293,11 @@ final class QueueReader extends Reader implements ConsumerRebalanceListener {
                     committer.lastError());
         }
         assignment.drop(numbers, reason);
+        if (delays != null && numbers.contains(0)) {
+            delays.resign(fleet)
+                    .completeOnTimeout(null, LAST_COMMIT.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        }
         assigned = assigned.stream()
                 .filter(where -> !numbers.contains(where.partition()))
                 .collect(Collectors.toSet());

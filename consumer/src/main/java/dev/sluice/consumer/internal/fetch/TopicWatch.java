@@ -121,7 +121,6 @@ final class TopicWatch extends Service {
                 upkeepAt = shared.clock().millis() + Trimmer.EVERY_MILLIS;
                 if (numbers.contains(0)) {
                     Trimmer.trim(shared.admin(), fleet.group(), fleet.readyTopic());
-                    Trimmer.trim(shared.admin(), fleet.delayGroup(), fleet.delayTopic());
                 }
             }
         } catch (SluiceException e) {

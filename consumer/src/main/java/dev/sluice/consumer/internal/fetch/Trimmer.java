@@ -11,7 +11,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes what a fleet has committed from its ready and delay topics, which have no retention and no other reader. */
+/** Deletes what a fleet has committed from its ready topic, which has no retention and no other reader. */
 final class Trimmer {
     static final long EVERY_MILLIS = 60_000;
 

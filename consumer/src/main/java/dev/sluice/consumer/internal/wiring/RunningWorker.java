@@ -1,11 +1,13 @@
 package dev.sluice.consumer.internal.wiring;
 
+import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.consumer.Health;
 import dev.sluice.consumer.Worker;
+import dev.sluice.consumer.internal.delay.DelayMover;
 import dev.sluice.consumer.internal.engine.Engine;
 import dev.sluice.consumer.internal.fetch.ClientSettings;
 import dev.sluice.consumer.internal.fetch.QueueLink;
@@ -19,7 +21,9 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -130,11 +134,25 @@ public final class RunningWorker implements Worker, Supervisor {
         MeterRegistry metrics = Objects.requireNonNullElseGet(plan.metrics(), CompositeMeterRegistry::new);
         Shared shared =
                 new Shared(clients, admin, producer, engine, clock, problems, metrics, this, plan.drainTimeout());
+        Map<Fleet, QueueLink> linkOf = new HashMap<>();
         for (WorkerPlan.Queue queue : plan.queues()) {
             QueueLink link = queue.link(shared);
+            linkOf.put(queue.fleet(), link);
             links.add(link);
             closers.push(link::close);
         }
+        var delays = new DelayMover(
+                clients,
+                admin,
+                producer,
+                clock,
+                problems,
+                metrics,
+                this,
+                linkOf.keySet(),
+                fleet -> Objects.requireNonNull(linkOf.get(fleet)).isLeased());
+        closers.push(delays::close);
+        delays.start();
         engine.start();
         Watchdog watchdog = new Watchdog(shared, links, plan.concurrency());
         check = new HealthCheck(shared, links, plan.concurrency(), watchdog);
@@ -144,7 +162,7 @@ public final class RunningWorker implements Worker, Supervisor {
             closers.push(new Gauges(shared, links, this)::close);
         }
         // Last, so that every meter exists before the first task.
-        links.forEach(QueueLink::start);
+        links.forEach(link -> link.start(delays));
         if (plan.shutdownHook()) {
             Runtime.getRuntime().addShutdownHook(hook);
         }
