@@ -64,7 +64,8 @@ final class ModelTopic {
     void settle() {
         boolean busy = true;
         while (busy) {
-            busy = readOnce() | moveOnce(Fault.NONE);
+            boolean unread = readOnce();
+            busy = moveOnce(Fault.NONE) || unread;
         }
     }
 
