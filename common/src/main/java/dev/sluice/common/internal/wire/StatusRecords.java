@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.TaskState;
 import dev.sluice.common.TaskStatus;
-import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.text.ErrorText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class StatusRecords {
         add(headers, TaskHeaders.ATTEMPTS, status.attempt());
         add(headers, AT, status.at());
         add(headers, PROGRESS, status.progress());
-        add(headers, MESSAGE, status.message() == null ? null : Text.cap(status.message(), MAX_MESSAGE));
+        add(headers, MESSAGE, status.message() == null ? null : ErrorText.cut(status.message(), MAX_MESSAGE));
         add(
                 headers,
                 TaskHeaders.REASON,

@@ -48,6 +48,16 @@ class StatusRecordsTest {
     }
 
     @Test
+    void aLongErrorKeepsItsRootCause() {
+        String error = "select ".repeat(250) + "; caused by deadlock";
+        var dead = new TaskStatus("t", TaskState.DEAD, PUBLISHED, 0, 1, AT, null, error, DeadReason.FAILED, null);
+
+        assertThat(TaskHeaders.text(StatusRecords.write("mail.status", dead).headers(), "sluice-message"))
+                .hasSize(1_000)
+                .endsWith("...; caused by deadlock");
+    }
+
+    @Test
     void anIdKeepsItsPartition() {
         assertThat(Stream.of("t", "welcome-1", "zoë").map(StatusRecords::partitionOf))
                 .containsExactly(3, 9, 15);

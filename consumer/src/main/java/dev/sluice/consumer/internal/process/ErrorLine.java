@@ -21,7 +21,10 @@ final class ErrorLine {
             "(Uncaught |Unhandled exception\\. )?[\\w.$]*(Error|Exception)( \\[\\w+])?(:|$)|(?i:error|fatal)\\b");
 
     private static final Pattern FRAME = Pattern.compile("\\s+(at|from) ");
-    private static final Pattern CAUSE = Pattern.compile("Caused by: |\\s+\\[cause]: ");
+    /** A cause in Java or Node, or a member of a Python exception group. */
+    private static final Pattern CAUSE =
+            Pattern.compile("Caused by: |\\s+\\[cause]: | {4,}\\| (?=[\\w.]*(Error|Exception)(:|$))");
+
     private static final String PYTHON_CAUSE = "The above exception was the direct cause";
     /** What runtimes add after any error, and lines with no word. */
     private static final Pattern SAYS_NOTHING =
@@ -88,7 +91,7 @@ final class ErrorLine {
         } else if (root.isEmpty()) {
             root = traced;
         }
-        traced = error.strip();
+        traced = error.replaceFirst("^[\\s|]+", "");
         named = "";
         announced = false;
         chained = false;

@@ -33,6 +33,14 @@ class ChildErrorTest {
                         "RuntimeError: cannot send; caused by OSError: no route"),
                 arguments(TRACEBACK + FRAME + "OSError: once\n" + TRACEBACK + FRAME + "KeyError: 1", "KeyError: 1"),
                 arguments("""
+                          + Exception Group Traceback (most recent call last):
+                          |   File "job.py", line 1, in <module>
+                          | ExceptionGroup: many (1 sub-exception)
+                          +-+---------------- 1 ----------------
+                            | KeyError: 'to'
+                            +------------------------------------
+                        """, "ExceptionGroup: many (1 sub-exception); caused by KeyError: 'to'"),
+                arguments("""
                         /app/job.js:1
                         throw new TypeError('no user', {cause})
                         ^
