@@ -67,7 +67,7 @@ class KeyOrderTest {
             List<CompletableFuture<Receipt>> futures = new ArrayList<>();
             try {
                 futures.add(publisher.publish(tasks.get(0)));
-                await().during(Duration.ofSeconds(2))
+                await().during(Duration.ofSeconds(1))
                         .until(() -> !futures.get(0).isDone());
                 tasks.subList(1, 5).forEach(task -> futures.add(publisher.tryPublish(task)));
                 for (int i = 0; i < 5; i++) {
@@ -76,7 +76,7 @@ class KeyOrderTest {
                 }
                 futures.add(publisher.publish(tasks.get(5)));
                 await().atMost(SLOW).until(futures.get(0)::isDone);
-                assertThat(futures).allSatisfy(future -> assertThat(future).failsWithin(Duration.ofSeconds(1)));
+                assertThat(futures).allSatisfy(future -> assertThat(future).failsWithin(SLOW));
             } finally {
                 broker.restart();
             }

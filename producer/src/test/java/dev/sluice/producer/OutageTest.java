@@ -89,4 +89,27 @@ class OutageTest {
             }
         }
     }
+
+    @Test
+    void anInterruptEndsACloseThatWaitsForKafka() throws Exception {
+        try (var broker = EmbeddedBroker.builder().start()) {
+            var patient = broker.connection()
+                    .with("delivery.timeout.ms", 3_600_000)
+                    .with("metadata.recovery.strategy", "none");
+            var publisher = Publisher.connect(patient);
+            publisher.publish(TASK).join();
+            broker.stop();
+            var unanswered = publisher.publish(TASK);
+
+            var close = new FutureTask<>(publisher::close, true);
+            Thread closing = new Thread(close);
+            closing.start();
+            await().until(() -> closing.getState() == Thread.State.WAITING);
+            closing.interrupt();
+            closing.join();
+
+            assertThatThrownBy(close::get).hasMessageContaining("interrupted");
+            assertThatThrownBy(unanswered::join).hasMessageContaining("closed before Kafka answered");
+        }
+    }
 }

@@ -4,8 +4,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sluice.cli.publish.TaskSender.Progress;
 import dev.sluice.cli.shell.Terminal;
-import dev.sluice.common.internal.text.Durations;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** Tells the user when publishing stands still for want of Kafka's answers, and when it moves again. */
@@ -43,8 +41,7 @@ final class WaitingNotice {
         stuckAt = progress.firstNotStored();
         seconds = moved || !progress.waiting() ? 0 : seconds + 1;
         if (seconds % REPEAT_SECONDS == FIRST_SECONDS) {
-            terminal.note("waiting for Kafka, which has not answered for "
-                    + Durations.format(Duration.ofSeconds(seconds)) + "; " + stuckAt.allBefore());
+            terminal.note("waiting for Kafka, which has not answered for " + seconds + "s; " + stuckAt.allBefore());
         }
     }
 }

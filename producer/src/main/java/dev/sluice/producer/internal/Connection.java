@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -64,7 +63,6 @@ final class Connection implements AutoCloseable {
     // Written by the owner's thread.
     private volatile ProducerClient client;
     private volatile int batchBytes;
-    private boolean closed;
 
     Connection(Clients clients, PublisherMetrics metrics) {
         this.clients = clients;
@@ -120,14 +118,16 @@ final class Connection implements AutoCloseable {
         client.flush();
     }
 
-    /** To be called once. */
+    /** On an interrupted thread, what Kafka has not answered fails at once. */
     @Override
     public void close() {
-        onOwnerThread(() -> {
-            closed = true;
+        Duration wait = Thread.currentThread().isInterrupted() ? Duration.ZERO : timeout;
+        CompletableFuture<Void> done;
+        synchronized (this) {
+            done = submit(() -> closeClient(wait, "the publisher was closed before Kafka answered"));
             owner.shutdown();
-            closeClient(timeout);
-        });
+        }
+        done.join();
     }
 
     private void tick() {
@@ -137,9 +137,6 @@ final class Connection implements AutoCloseable {
     }
 
     private void reopen() {
-        if (closed) {
-            throw new IllegalStateException(CLOSED);
-        }
         if (!client.isOpen()) {
             try {
                 client = open();
@@ -158,18 +155,28 @@ final class Connection implements AutoCloseable {
     }
 
     private void closeClient(Duration wait) {
+        closeClient(wait, "Kafka left tasks unanswered for " + Durations.format(timeout));
+    }
+
+    private void closeClient(Duration wait, String problem) {
         try {
-            client.close(wait, new TimeoutException("Kafka left tasks unanswered for " + Durations.format(timeout)));
+            client.close(wait, new TimeoutException(problem));
         } catch (RuntimeException e) {
             LOG.warn("Kafka's client did not close cleanly", e);
         }
     }
 
+    /** Nothing is taken behind the last close. */
+    private synchronized CompletableFuture<Void> submit(Runnable work) {
+        if (owner.isShutdown()) {
+            throw new IllegalStateException(CLOSED);
+        }
+        return CompletableFuture.runAsync(work, owner);
+    }
+
     private void onOwnerThread(Runnable work) {
         try {
-            CompletableFuture.runAsync(work, owner).join();
-        } catch (RejectedExecutionException e) {
-            throw new IllegalStateException(CLOSED, e);
+            submit(work).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
