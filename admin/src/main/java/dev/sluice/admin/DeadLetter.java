@@ -9,6 +9,7 @@ import dev.sluice.common.internal.wire.TaskHeaders;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeadLetter {
     private final ConsumerRecord<byte[], byte[]> record;
+
+    /** One line of a dead letter's {@link #history}. Its error is cut to one short line. */
+    public record FailedAttempt(int attempt, Instant at, String error) {}
 
     /** Of a record in a dead-letter topic. */
     public DeadLetter(ConsumerRecord<byte[], byte[]> record) {
@@ -55,8 +59,13 @@ public final class DeadLetter {
                 .toList();
     }
 
-    /** The {@link DeadReason#label} of why it died. */
-    public @Nullable String reason() {
+    /** Why it died. Null if another program wrote it, or a newer version with a reason that this one lacks. */
+    public @Nullable DeadReason reason() {
+        return Optional.ofNullable(reasonLabel()).flatMap(DeadReason::ofLabel).orElse(null);
+    }
+
+    /** The reason as it is stored, which is a {@link DeadReason#label} wherever there is a {@link #reason}. */
+    public @Nullable String reasonLabel() {
         return header(TaskHeaders.REASON);
     }
 
@@ -79,8 +88,33 @@ public final class DeadLetter {
         return died != null ? died : Instant.ofEpochMilli(Math.max(0, record.timestamp()));
     }
 
-    /** Its origin, attempts, redrives and history of failures. */
-    public Envelope envelope() {
+    /** Those that failed since it was published or last redriven. */
+    public int attempts() {
+        return envelope().attempts();
+    }
+
+    public int redrives() {
+        return envelope().redrives();
+    }
+
+    /** Its first failure and the last four, oldest first. */
+    public List<FailedAttempt> history() {
+        return envelope().history().stream()
+                .map(failed -> new FailedAttempt(failed.attempt(), failed.at(), failed.error()))
+                .toList();
+    }
+
+    /** The timestamp that it had in its queue. */
+    public Instant published() {
+        return envelope().published();
+    }
+
+    /** Its {@code topic/partition/offset} in its queue. */
+    public String origin() {
+        return envelope().origin().toString();
+    }
+
+    private Envelope envelope() {
         return Envelope.ofForwarded(record);
     }
 

@@ -40,7 +40,7 @@ public final class DeadLetterFilter {
 
     public DeadLetterFilter reason(DeadReason reason) {
         String label = reason.label();
-        return and(letter -> label.equals(letter.reason()));
+        return and(letter -> label.equals(letter.reasonLabel()));
     }
 
     /** Those in the summary's row with this {@link ErrorGroup#id}. */

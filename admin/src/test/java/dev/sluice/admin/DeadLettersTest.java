@@ -14,6 +14,7 @@ import dev.sluice.common.DeadReason;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.wire.FailedAttempt;
 import dev.sluice.common.internal.wire.Origin;
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.testkit.KafkaExtension;
@@ -61,6 +62,38 @@ class DeadLettersTest {
         assertThat(summary.groups().get(0).firstSeen()).isEqualTo(PUBLISHED.plusSeconds(1));
         assertThat(summary.groups().get(0).lastSeen()).isEqualTo(PUBLISHED.plusSeconds(30));
         assertThat(on.ids(all().errorGroup(summary.groups().get(1).id()))).containsExactly("t31", "t32");
+    }
+
+    @Test
+    void aDeadLetterTellsItsAttemptsHistoryAndReason() {
+        var failed = new FailedAttempt(3, PUBLISHED.plusSeconds(1), "down");
+        var headers = FleetFixture.envelope("a", new Origin(fleet.queue(), 1, 7), 2)
+                .after(3, List.of(failed))
+                .toDeadLetter(DeadReason.TIMEOUT, "down", "", PUBLISHED);
+        on.write(on.deadLetter(null, null, headers));
+        on.write(on.deadLetter(null, null, List.of(TaskHeaders.of(TaskHeaders.REASON, "newer"))));
+        List<DeadLetter> read = new ArrayList<>();
+
+        letters.forEach(all(), read::add);
+
+        assertThat(read.get(0))
+                .extracting(
+                        DeadLetter::reason,
+                        DeadLetter::attempts,
+                        DeadLetter::redrives,
+                        DeadLetter::history,
+                        DeadLetter::published,
+                        DeadLetter::origin)
+                .containsExactly(
+                        DeadReason.TIMEOUT,
+                        3,
+                        2,
+                        List.of(new DeadLetter.FailedAttempt(3, PUBLISHED.plusSeconds(1), "down")),
+                        PUBLISHED,
+                        fleet.queue() + "/1/7");
+        assertThat(read.get(1))
+                .extracting(DeadLetter::reason, DeadLetter::reasonLabel)
+                .containsExactly(null, "newer");
     }
 
     @Test

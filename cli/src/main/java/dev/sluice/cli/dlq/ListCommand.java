@@ -77,8 +77,8 @@ final class ListCommand implements Runnable {
                 letter.id(),
                 Cells.cut(letter.type(), Cells.NAME_WIDTH),
                 key == null ? null : Cells.cut(Payloads.readable(key), Cells.NAME_WIDTH),
-                Cells.cut(letter.reason(), Cells.NAME_WIDTH),
-                letter.envelope().attempts(),
+                Cells.cut(letter.reasonLabel(), Cells.NAME_WIDTH),
+                letter.attempts(),
                 Cells.ago(letter.died()),
                 Cells.error(letter.error()));
         if (listed % TABLE_ROWS == 0) {

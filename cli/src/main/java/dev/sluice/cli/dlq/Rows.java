@@ -1,10 +1,9 @@
 package dev.sluice.cli.dlq;
 
 import dev.sluice.admin.DeadLetter;
+import dev.sluice.admin.DeadLetter.FailedAttempt;
 import dev.sluice.admin.ErrorGroup;
 import dev.sluice.common.internal.text.Payloads;
-import dev.sluice.common.internal.wire.Envelope;
-import dev.sluice.common.internal.wire.FailedAttempt;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,17 +17,14 @@ public final class Rows {
     private Rows() {}
 
     public static Map<String, @Nullable Object> brief(DeadLetter letter) {
-        return brief(letter, letter.envelope());
-    }
 
-    private static Map<String, @Nullable Object> brief(DeadLetter letter, Envelope envelope) {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
-        row.put("id", envelope.id());
+        row.put("id", letter.id());
         row.put("type", letter.type());
         putBytes(row, "key", letter.key());
-        row.put("reason", letter.reason());
-        row.put("attempts", envelope.attempts());
-        row.put("redrives", envelope.redrives());
+        row.put("reason", letter.reasonLabel());
+        row.put("attempts", letter.attempts());
+        row.put("redrives", letter.redrives());
         row.put("error", letter.error());
         row.put("errorGroup", letter.errorGroup());
         row.put("died", letter.died().toString());
@@ -38,13 +34,13 @@ public final class Rows {
 
     /** All there is to know, in the form that {@code publish} takes back. */
     public static Map<String, @Nullable Object> whole(DeadLetter letter) {
-        Envelope envelope = letter.envelope();
+
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         row.put("sluice", 1);
-        row.putAll(brief(letter, envelope));
-        row.put("origin", envelope.origin().toString());
-        row.put("published", envelope.published().toString());
-        row.put("history", envelope.history().stream().map(Rows::of).toList());
+        row.putAll(brief(letter));
+        row.put("origin", letter.origin());
+        row.put("published", letter.published().toString());
+        row.put("history", letter.history().stream().map(Rows::of).toList());
         row.put("stack", letter.stack());
         row.put("headers", letter.headers().stream().map(Rows::of).toList());
         byte[] payload = Optional.ofNullable(letter.payload()).orElse(new byte[0]);

@@ -4,7 +4,6 @@ import dev.sluice.admin.DeadLetter;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.common.internal.text.Payloads;
 import dev.sluice.common.internal.text.Text;
-import dev.sluice.common.internal.wire.Envelope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,22 +46,22 @@ final class ShowCommand implements Runnable {
     }
 
     private void describe(DeadLetter letter) {
-        Envelope envelope = letter.envelope();
-        field("Id", envelope.id());
+
+        field("Id", letter.id());
         field("Type", letter.type());
         field("Key", text(letter.key()));
-        field("Reason", letter.reason());
-        field("Attempts", Integer.toString(envelope.attempts()));
-        field("Redrives", Integer.toString(envelope.redrives()));
-        field("Published", envelope.published() + " (" + Cells.ago(envelope.published()) + ")");
+        field("Reason", letter.reasonLabel());
+        field("Attempts", Integer.toString(letter.attempts()));
+        field("Redrives", Integer.toString(letter.redrives()));
+        field("Published", letter.published() + " (" + Cells.ago(letter.published()) + ")");
         field("Died", letter.died() + " (" + Cells.ago(letter.died()) + ")");
-        field("Origin", envelope.origin().toString());
+        field("Origin", letter.origin());
         field("Position", letter.position());
         field("Error group", letter.errorGroup());
         field("Error", letter.error());
         lines(
                 "History",
-                envelope.history().stream()
+                letter.history().stream()
                         .map(failure -> "#" + failure.attempt() + "  " + failure.at() + "  " + failure.error())
                         .toList());
         lines(

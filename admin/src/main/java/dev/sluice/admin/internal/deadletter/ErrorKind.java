@@ -18,7 +18,7 @@ public record ErrorKind(@Nullable String type, @Nullable String reason, String p
         String keyText = key == null || key.length > MAX_NAME ? "" : new String(key, UTF_8);
         return new ErrorKind(
                 capped(letter.type()),
-                capped(letter.reason()),
+                capped(letter.reasonLabel()),
                 patternOf(ErrorText.cut(letter.error(), ErrorText.MAX), letter.id(), keyText));
     }
 
