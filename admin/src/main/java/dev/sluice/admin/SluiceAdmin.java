@@ -126,8 +126,8 @@ public final class SluiceAdmin implements AutoCloseable {
     }
 
     /**
-     * Cancels the tasks with this id that have been published so far, tracked or not and wherever they are. Returns
-     * once Kafka has the order; a running task may still finish before its worker hears of it.
+     * Cancels the tasks with this id that Kafka has stored so far, tracked or not and wherever they are. Returns
+     * once Kafka has the cancellation; a running task may still finish before its worker hears of it.
      *
      * @throws NotFoundException if there is no such queue or fleet
      */

@@ -3,9 +3,10 @@ package dev.sluice.admin;
 import java.util.List;
 
 /**
- * One member of a fleet. A process that serves several queues is a member of each one's fleet, with one pool for all.
+ * One member of a fleet. A worker with several queues is a member of each one's fleet, with one name and one pool for
+ * all: see {@link WorkerSummary}.
  *
- * @param name its client id, its address and the end of its member id, which tells workers on one host apart
+ * @param name its client id, its address and an id that tells workers on one host apart
  * @param concurrency the size of its pool, or 0 until it has committed
  * @param partitions those it owns; none if there are more workers than partitions
  */

@@ -55,6 +55,17 @@ class CancelByPositionTest {
     }
 
     @Test
+    void soItIsForDelayedTasks() {
+        queue.send(List.of(delayed("a", "stored, ahead", AHEAD)));
+        queue.sluice.cancel(queue.fleet, "a");
+        queue.send(List.of(delayed("a", "later, behind", BEHIND)));
+
+        work();
+
+        assertThat(ran).containsExactly("later, behind");
+    }
+
+    @Test
     void aTaskThatRetriesInPlaceFreesItsKey() {
         queue.send(List.of(task("a", "fails", AHEAD), task("b", "next", AHEAD)));
         queue.start(worker().retry(RetryPolicy.defaults().backoff(Duration.ofMinutes(10))));

@@ -48,7 +48,7 @@ final class Call implements AutoCloseable {
         return fleetOf(path("queue"));
     }
 
-    /** For an order, which would seem to work on a default fleet that nobody runs. */
+    /** For a pause or a cancellation, which would seem to work on a default fleet that nobody runs. */
     Fleet meantFleet(SluiceAdmin admin) {
         Fleet fleet = fleet();
         FleetOptions.checkMeant(admin, fleet.queue(), query("group"), "group=");

@@ -49,6 +49,7 @@ final class QueueApi {
                 round.statuses().stream()
                         .map(status -> StatusRows.brief(status, monitor.trends()))
                         .toList());
+        row.put("workers", StatusRows.workers(round.statuses()));
         row.put(
                 "unreadable",
                 round.unreadable().entrySet().stream()

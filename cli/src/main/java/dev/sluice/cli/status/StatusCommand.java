@@ -132,6 +132,9 @@ public final class StatusCommand implements Callable<Integer> {
             view.fleets(statuses);
             if (queue != null) {
                 statuses.forEach(status -> view.detail(status, statuses.size() > 1));
+            } else if (statuses.stream().anyMatch(status -> status.workers() > 0)) {
+                terminal.out().line("");
+                view.allWorkers(statuses);
             }
         }
         terminal.out().flush();

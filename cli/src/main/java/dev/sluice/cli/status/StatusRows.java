@@ -6,6 +6,7 @@ import dev.sluice.admin.PartitionStatus;
 import dev.sluice.admin.Throughput;
 import dev.sluice.admin.Trends;
 import dev.sluice.admin.WorkerStatus;
+import dev.sluice.admin.WorkerSummary;
 import dev.sluice.common.PauseReason;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -52,6 +53,11 @@ public final class StatusRows {
         return row;
     }
 
+    /** A row for each worker of these fleets, however many of them it serves. */
+    public static List<?> workers(List<FleetStatus> statuses) {
+        return WorkerSummary.of(statuses).stream().map(SummaryRow::of).toList();
+    }
+
     public static BigDecimal rounded(double rate) {
         return BigDecimal.valueOf(rate).setScale(1, RoundingMode.HALF_UP);
     }
@@ -68,6 +74,25 @@ public final class StatusRows {
                     worker.concurrency() == 0 ? null : worker.concurrency(),
                     worker.backlog(),
                     worker.partitions().stream().map(PartitionStatus::partition).toList());
+        }
+    }
+
+    record MembershipRow(String queue, String group, List<Integer> partitions) {}
+
+    record SummaryRow(
+            String name, long running, @Nullable Integer concurrency, long backlog, List<MembershipRow> queues) {
+        static SummaryRow of(WorkerSummary worker) {
+            return new SummaryRow(
+                    worker.name(),
+                    worker.running(),
+                    worker.concurrency() == 0 ? null : worker.concurrency(),
+                    worker.backlog(),
+                    worker.fleets().entrySet().stream()
+                            .map(fleet -> new MembershipRow(
+                                    fleet.getKey().queue(),
+                                    fleet.getKey().group(),
+                                    WorkerRow.of(fleet.getValue()).partitions()))
+                            .toList());
         }
     }
 

@@ -7,9 +7,10 @@ import dev.sluice.admin.HoldingTask;
 import dev.sluice.admin.PartitionStatus;
 import dev.sluice.admin.Throughput;
 import dev.sluice.admin.Trends;
-import dev.sluice.admin.WorkerStatus;
+import dev.sluice.admin.WorkerSummary;
 import dev.sluice.cli.shell.Output;
 import dev.sluice.cli.shell.Table;
+import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.text.Durations;
 import dev.sluice.common.internal.text.Text;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Prints statuses, and with {@code trends} their throughput. */
@@ -59,7 +61,7 @@ record StatusView(Output out, @Nullable Trends trends) {
             out.line("Group " + status.fleet().group());
         }
         if (!status.members().isEmpty()) {
-            workers(status.members());
+            workers(List.of(status));
             out.line("");
         }
         Table table = new Table(
@@ -107,9 +109,16 @@ record StatusView(Output out, @Nullable Trends trends) {
         }
     }
 
-    private void workers(List<WorkerStatus> workers) {
-        Table table = new Table("WORKER", "RUNNING", "POOL", "LOAD", "BACKLOG", "PARTITIONS");
-        for (WorkerStatus worker : workers) {
+    /** A line for each worker of these fleets, however many of them it serves. */
+    void allWorkers(List<FleetStatus> statuses) {
+        workers(statuses, "QUEUES");
+    }
+
+    private void workers(List<FleetStatus> statuses, String... more) {
+        List<String> headings = new ArrayList<>(List.of("WORKER", "RUNNING", "POOL", "LOAD", "BACKLOG", "PARTITIONS"));
+        Collections.addAll(headings, more);
+        Table table = new Table(headings.toArray(String[]::new));
+        for (WorkerSummary worker : WorkerSummary.of(statuses)) {
             int pool = worker.concurrency();
             table.row(
                     worker.name(),
@@ -118,7 +127,12 @@ record StatusView(Output out, @Nullable Trends trends) {
                     // Its partitions are not all committed at one instant.
                     pool == 0 ? null : Math.min(100, 100 * worker.running() / pool) + "%",
                     worker.backlog(),
-                    worker.partitions().size());
+                    worker.fleets().values().stream()
+                            .mapToInt(member -> member.partitions().size())
+                            .sum(),
+                    Text.cap(
+                            worker.fleets().keySet().stream().map(Fleet::queue).collect(Collectors.joining(", ")),
+                            2 * NAME_WIDTH));
         }
         table.print(out);
     }

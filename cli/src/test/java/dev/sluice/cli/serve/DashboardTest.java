@@ -6,13 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.openqa.selenium.Keys.ENTER;
 
 import dev.sluice.admin.DeadLetterFilter;
+import dev.sluice.cli.Queues;
 import dev.sluice.cli.dlq.Rows;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.Worker;
 import dev.sluice.testkit.KafkaExtension;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,6 +54,21 @@ class DashboardTest {
     @BeforeEach
     void useADesktop() {
         browser.useWidth(1280);
+    }
+
+    @Test
+    void aWorkerWithTwoQueuesHasOneRow() {
+        var mail = TaskType.serde(new Queues(kafka).create(), null, Serdes.String());
+        var bills = TaskType.serde(new Queues(kafka).create(), null, Serdes.String());
+        try (Worker worker = Worker.builder(kafka)
+                .handle(mail, (text, task) -> {})
+                .handle(bills, (text, task) -> {})
+                .start()) {
+            browser.click("Workers");
+
+            browser.clickAt("//tr[contains(., '" + mail.queue() + "')]//a[.='" + bills.queue() + "']");
+            browser.sees("sluice@");
+        }
     }
 
     @Test

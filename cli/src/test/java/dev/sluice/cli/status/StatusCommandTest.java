@@ -7,10 +7,13 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.cli.Cli;
 import dev.sluice.cli.Queues;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.Worker;
 import dev.sluice.testkit.KafkaExtension;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
+import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
@@ -42,6 +45,26 @@ class StatusCommandTest {
                 .contains("PARTITION")
                 .doesNotContain("sluice.");
         assertThat(cli.run("status", "--group", "audit").out()).contains(queue);
+    }
+
+    @Test
+    void aWorkerWithTwoQueuesHasOneLine(KafkaConnection kafka) {
+        String other = new Queues(kafka).create();
+        String group = "of-" + queue;
+        Worker.Builder builder = Worker.builder(kafka).group(group).concurrency(7);
+        List.of(queue, other)
+                .forEach(name -> builder.handle(TaskType.serde(name, null, Serdes.String()), (text, task) -> {}));
+
+        try (Worker worker = builder.start()) {
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(
+                                    cli.run("status", "--group", group).out().lines())
+                            .filteredOn(line -> line.contains("@"))
+                            .singleElement()
+                            .asString()
+                            .contains(queue, other)
+                            .containsPattern(" 0 +7 +0% "));
+        }
     }
 
     @Test

@@ -10,9 +10,9 @@ import dev.sluice.admin.internal.doctor.Retention.Waiting;
 import dev.sluice.admin.internal.log.Survey;
 import dev.sluice.admin.internal.status.FleetOffsets;
 import dev.sluice.admin.internal.status.FleetOffsets.Log;
-import dev.sluice.admin.internal.status.Heads;
-import dev.sluice.admin.internal.status.Heads.Head;
-import dev.sluice.admin.internal.status.Heads.Spot;
+import dev.sluice.admin.internal.status.TaskLookup;
+import dev.sluice.admin.internal.status.TaskLookup.Location;
+import dev.sluice.admin.internal.status.TaskLookup.TaskSummary;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
@@ -145,7 +145,7 @@ public final class Doctor {
         List<Log> logs = Stream.of(offsets.queue(), offsets.ready(), offsets.delay())
                 .flatMap(List::stream)
                 .toList();
-        Map<Spot, Head> heads = Heads.read(
+        Map<Location, TaskSummary> heads = TaskLookup.read(
                 clients,
                 logs.stream().filter(log -> log.lag() > 0).map(Log::first).toList());
         Map<TopicPartition, Long> sizes = new HashMap<>();
@@ -156,7 +156,7 @@ public final class Doctor {
         long now = System.currentTimeMillis();
         return logs.stream()
                 .map(log -> {
-                    Head first = heads.get(log.first());
+                    TaskSummary first = heads.get(log.first());
                     long age = first == null || first.millis() < 0 ? 0 : Math.max(0, now - first.millis());
                     return new Waiting(log, Duration.ofMillis(age), sizes.getOrDefault(log.partition(), 0L));
                 })

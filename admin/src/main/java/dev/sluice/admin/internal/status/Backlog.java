@@ -1,7 +1,7 @@
 package dev.sluice.admin.internal.status;
 
 import dev.sluice.admin.internal.status.FleetOffsets.Log;
-import dev.sluice.admin.internal.status.Heads.Spot;
+import dev.sluice.admin.internal.status.TaskLookup.Location;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One partition's unfinished tasks, worked out from its offsets and the note in its commit.
  *
  * @param oldestMillis the timestamp of the oldest ready task if the note has it, else 0
- * @param heads where to look for an older one
+ * @param firstUnread where to look for an older one
  * @param holding where the task is that was read and keeps the commit from moving on
  */
 record Backlog(
@@ -24,28 +24,28 @@ record Backlog(
         long running,
         long retrying,
         long oldestMillis,
-        List<Spot> heads,
-        @Nullable Spot holding,
+        List<Location> firstUnread,
+        @Nullable Location holding,
         Load load) {
 
     static Backlog of(Log queue, @Nullable Log returned, boolean owned) {
         Summary note = noteOf(queue);
-        List<Spot> heads = new ArrayList<>();
-        long unread = unread(queue, note == null ? null : note.queue(), heads);
+        List<Location> firstUnread = new ArrayList<>();
+        long unread = unread(queue, note == null ? null : note.queue(), firstUnread);
         if (returned != null) {
-            unread += unread(returned, note == null ? null : note.ready(), heads);
+            unread += unread(returned, note == null ? null : note.ready(), firstUnread);
         }
         if (note == null) {
-            return new Backlog(unread, 0, 0, 0, heads, null, Load.NONE);
+            return new Backlog(unread, 0, 0, 0, firstUnread, null, Load.NONE);
         }
         if (note.oldestReadyMillis() != 0) {
-            heads.clear();
+            firstUnread.clear();
         }
         if (!owned && note.running() > 0) {
             // What was running is ready again, and it is the oldest there is.
-            unread(queue, null, heads);
+            unread(queue, null, firstUnread);
             if (returned != null) {
-                unread(returned, null, heads);
+                unread(returned, null, firstUnread);
             }
         }
         long running = owned ? note.running() : 0;
@@ -55,7 +55,7 @@ record Backlog(
                 running,
                 note.retrying(),
                 note.oldestReadyMillis(),
-                heads,
+                firstUnread,
                 holding(queue, note.queue())
                         .or(() -> holding(returned, note.ready()))
                         .orElse(null),
@@ -64,17 +64,17 @@ record Backlog(
     }
 
     /** Counts the records from the high mark on, or with no usable mark from the commit, and notes the first. */
-    private static long unread(Log log, @Nullable Marks marks, List<Spot> heads) {
+    private static long unread(Log log, @Nullable Marks marks, List<Location> firstUnread) {
         long from = marks != null && describes(marks, log) ? log.resumeAt(marks.high()) : log.committed();
         if (from < log.end()) {
-            heads.add(new Spot(log.partition(), from));
+            firstUnread.add(new Location(log.partition(), from));
         }
         return log.end() - from;
     }
 
-    private static Optional<Spot> holding(@Nullable Log log, Marks marks) {
+    private static Optional<Location> holding(@Nullable Log log, Marks marks) {
         return log != null && describes(marks, log) && log.committed() < marks.high()
-                ? Optional.of(new Spot(log.partition(), log.committed()))
+                ? Optional.of(new Location(log.partition(), log.committed()))
                 : Optional.empty();
     }
 

@@ -37,8 +37,8 @@ public record FleetOffsets(List<Log> queue, List<Log> ready, List<Log> delay) {
         }
 
         /** Where the first unfinished task is. */
-        public Heads.Spot first() {
-            return new Heads.Spot(partition, committed());
+        public TaskLookup.Location first() {
+            return new TaskLookup.Location(partition, committed());
         }
 
         /** In a delay topic, tasks beyond the committed offset can have been moved, and do not count. */

@@ -4,6 +4,7 @@ import static dev.sluice.common.internal.client.Clients.await;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.client.WorkerId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -21,10 +22,8 @@ record Member(String name, Set<TopicPartition> partitions) {
     static List<Member> allOf(Future<ConsumerGroupDescription> group, Fleet fleet) {
         try {
             return await("describe group " + fleet.group(), group).members().stream()
+                    .filter(member -> worksOn(member, fleet.queue()))
                     .map(Member::of)
-                    .filter(member -> member.partitions.isEmpty()
-                            || member.partitions.stream()
-                                    .anyMatch(partition -> partition.topic().equals(fleet.queue())))
                     .sorted(Comparator.comparing(Member::name))
                     .toList();
         } catch (SluiceException e) {
@@ -35,10 +34,22 @@ record Member(String name, Set<TopicPartition> partitions) {
         }
     }
 
+    private static boolean worksOn(MemberDescription member, String queue) {
+        Set<TopicPartition> partitions = member.assignment().topicPartitions();
+        return partitions.isEmpty()
+                ? WorkerId.parse(member.clientId())
+                        .map(worker -> worker.queue().equals(queue))
+                        .orElse(true)
+                : partitions.stream().anyMatch(partition -> partition.topic().equals(queue));
+    }
+
+    /** A worker with several queues has one name in all their groups. */
     private static Member of(MemberDescription member) {
         String id = member.consumerId();
-        String name = member.clientId() + "@" + member.host().replaceFirst("^/", "") + "/"
-                + id.substring(Math.max(0, id.length() - ID_CHARACTERS));
+        String host = "@" + member.host().replaceFirst("^/", "") + "/";
+        String name = WorkerId.parse(member.clientId())
+                .map(worker -> worker.prefix() + host + worker.id())
+                .orElse(member.clientId() + host + id.substring(Math.max(0, id.length() - ID_CHARACTERS)));
         return new Member(name, member.assignment().topicPartitions());
     }
 }

@@ -7,8 +7,8 @@ import dev.sluice.admin.Statuses;
 import dev.sluice.admin.internal.control.Controls;
 import dev.sluice.admin.internal.deadletter.DeadLetterCounter;
 import dev.sluice.admin.internal.log.Survey;
-import dev.sluice.admin.internal.status.Heads.Head;
-import dev.sluice.admin.internal.status.Heads.Spot;
+import dev.sluice.admin.internal.status.TaskLookup.Location;
+import dev.sluice.admin.internal.status.TaskLookup.TaskSummary;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
@@ -51,24 +51,27 @@ public final class StatusReader {
         Set<String> names = fleets.stream().map(Fleet::group).collect(Collectors.toSet());
         var groups = admin.describeConsumerGroups(names).describedGroups();
         Map<Fleet, SluiceException> unreadable = new LinkedHashMap<>();
-        Map<Fleet, Draft> drafts = new LinkedHashMap<>();
+        Map<Fleet, PartialStatus> partials = new LinkedHashMap<>();
         for (Fleet fleet : fleets) {
             try {
-                drafts.put(fleet, new Draft(fleet, survey, Objects.requireNonNull(groups.get(fleet.group()))));
+                partials.put(
+                        fleet, new PartialStatus(fleet, survey, Objects.requireNonNull(groups.get(fleet.group()))));
             } catch (SluiceException e) {
                 unreadable.put(fleet, e);
             }
         }
         ExecutorService threads = Executors.newFixedThreadPool(THREADS, job -> new Thread(job, "sluice-status"));
         try {
-            List<Spot> spots = drafts.values().stream().flatMap(Draft::spots).toList();
-            CompletableFuture<Map<Spot, Head>> heads = supplyAsync(() -> Heads.read(clients, spots), threads);
+            List<Location> locations =
+                    partials.values().stream().flatMap(PartialStatus::locations).toList();
+            CompletableFuture<Map<Location, TaskSummary>> tasks =
+                    supplyAsync(() -> TaskLookup.read(clients, locations), threads);
             Map<Fleet, CompletableFuture<FleetStatus>> statuses = new LinkedHashMap<>();
-            drafts.forEach((fleet, draft) -> statuses.put(
+            partials.forEach((fleet, partial) -> statuses.put(
                     fleet,
                     supplyAsync(() -> sidesOf(fleet, survey), threads)
                             .thenCombine(
-                                    heads, (sides, found) -> draft.complete(found, sides.dead(), sides.paused()))));
+                                    tasks, (sides, found) -> partial.complete(found, sides.dead(), sides.paused()))));
             return gather(statuses, unreadable);
         } finally {
             threads.shutdownNow();

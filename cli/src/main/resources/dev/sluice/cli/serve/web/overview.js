@@ -5,7 +5,8 @@ import { charts } from "./charts.js";
 import { h } from "./dom.js";
 import { duration, plural, rate, sum } from "./format.js";
 import {
-  card, drain, empty, fleetLink, fleetName, heading, noWorkers, number, states, table, totals, workerColumns,
+  card, drain, empty, fleetLink, fleetName, heading, noWorkers, number, partitionsOf, states, table, totals,
+  workerLoadColumns,
 } from "./widgets.js";
 
 const dead = (fleet) =>
@@ -23,6 +24,10 @@ const QUEUE_COLUMNS = [
   ["Drains in", drain, "num"],
   ["Workers", (fleet) => number(fleet.workers), "num"],
 ];
+
+const membership = (fleet) => h("div", h("span.spaced", fleetLink(fleet), partitionsOf(fleet)));
+
+const WORKER_COLUMNS = [...workerLoadColumns, ["Queues and partitions", (worker) => worker.queues.map(membership)]];
 
 export function overviewPage({ cluster, draw }) {
   let points = [];
@@ -51,14 +56,12 @@ export const workersPage = ({ cluster }) => ({
   title: "Workers",
   section: "workers",
   view() {
-    const { queues } = cluster();
-    const workers = queues.flatMap((fleet) => fleet.workerLoads.map((worker) => ({ ...worker, fleet })));
-    const [worker, ...rest] = workerColumns;
+    const { queues, workers } = cluster();
     const unserved = queues.filter((fleet) => fleet.workers === 0 && fleet.backlog + fleet.delayed > 0);
     return [
       heading([], "Workers"),
       card(plural(workers.length, "worker"), h("span.faint", plural(sum(workers, "running"), "task"), " running"),
-        workers.length ? table([worker, ["Queue", (row) => fleetLink(row.fleet)], ...rest], workers) : noWorkers("QUEUE")),
+        workers.length ? table(WORKER_COLUMNS, workers) : noWorkers("QUEUE")),
       unserved.length > 0 && card("Queues waiting for a worker", null, table([
         ["Queue", (fleet) => fleetLink(fleet), "main"],
         ["Backlog", (fleet) => number(fleet.backlog), "num"],

@@ -69,12 +69,15 @@ const load = ({ running, concurrency }) =>
         h("progress", { max: concurrency, value: running, "aria-label": "Load" }),
         `${count(Math.min(running, concurrency))} of ${count(concurrency)}`);
 
-export const workerColumns = [
+export const partitionsOf = ({ partitions }) => (partitions.length ? ranges(partitions) : badge("idle: it has none", "warn"));
+
+export const workerLoadColumns = [
   ["Worker", (worker) => h("code", worker.name), "main"],
   ["Running", load, "wide"],
   ["Backlog", (worker) => number(worker.backlog), "num"],
-  ["Partitions", (worker) => (worker.partitions.length ? ranges(worker.partitions) : badge("idle: it has none", "warn"))],
 ];
+
+export const workerColumns = [...workerLoadColumns, ["Partitions", partitionsOf]];
 
 export const noWorkers = (queue) =>
   empty("No worker is running", "Start one with ", h("code", `sluice work ${queue} --exec CMD`));

@@ -33,9 +33,21 @@ public final class Clients {
     private static final String[] GROUP_SETTINGS = {"group.protocol", "group.instance.id", "group.remote.assignor"};
 
     private final KafkaConnection kafka;
+    private final WorkerId worker;
 
     public Clients(KafkaConnection kafka) {
+        this(kafka, WorkerId.NONE);
+    }
+
+    /** The clients of one worker. */
+    public Clients(KafkaConnection kafka, WorkerId worker) {
         this.kafka = kafka;
+        this.worker = worker;
+    }
+
+    /** The role of the worker's member of a queue's group, by which an admin tells whose member it is. */
+    public String memberRole(String queue) {
+        return worker.roleFor(queue);
     }
 
     public KafkaConnection connection() {

@@ -111,7 +111,8 @@ public final class ClientSettings {
             // Several queues can share one group, and each has its own member in it.
             fixed.put("group.instance.id", instance + "." + topic);
         }
-        return new Member(() -> clients.consumer(topic, defaults, fixed, budget), usesNewerProtocol(clients));
+        return new Member(
+                () -> clients.consumer(clients.memberRole(topic), defaults, fixed, budget), usesNewerProtocol(clients));
     }
 
     private static boolean usesNewerProtocol(Clients clients) {

@@ -4,6 +4,7 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.common.internal.client.WorkerId;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.consumer.Health;
 import dev.sluice.consumer.Worker;
@@ -121,7 +122,8 @@ public final class RunningWorker implements Worker, Supervisor {
     private void assemble() {
         plan.pools().forEach(pool -> closers.push(pool::close));
         closers.push(engine::close);
-        Clients clients = new Clients(plan.kafka());
+        Clients clients =
+                new Clients(plan.kafka(), WorkerId.forQueues(plan.queues().size()));
         Admin admin = clients.connectAdmin();
         closers.push(() -> admin.close(Duration.ZERO));
         plan.pools().forEach(ChildJvms::start);

@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Looks up the first record at or after an offset. */
-public final class Heads {
+public final class TaskLookup {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final Duration POLL = Duration.ofMillis(20);
     private static final int MAX_KEY = 200;
@@ -30,19 +30,19 @@ public final class Heads {
 
     private static final Map<String, Object> ONE_AT_A_TIME =
             Map.of("max.poll.records", 1, "max.partition.fetch.bytes", 32 << 10, "fetch.max.wait.ms", 10);
-    private static final Logger LOG = LoggerFactory.getLogger(Heads.class);
+    private static final Logger LOG = LoggerFactory.getLogger(TaskLookup.class);
 
-    public record Spot(TopicPartition partition, long offset) {}
+    public record Location(TopicPartition partition, long offset) {}
 
     /** A record without its payload, of which one for each partition might not fit the heap. */
-    public record Head(
+    public record TaskSummary(
             long millis,
             String id,
             @Nullable String type,
             @Nullable String key) {
 
-        private static Head of(ConsumerRecord<byte[], byte[]> record) {
-            return new Head(
+        private static TaskSummary of(ConsumerRecord<byte[], byte[]> record) {
+            return new TaskSummary(
                     record.timestamp(),
                     Envelope.idOf(record),
                     TaskHeaders.text(record.headers(), TaskHeaders.TYPE),
@@ -50,26 +50,26 @@ public final class Heads {
         }
     }
 
-    private Heads() {}
+    private TaskLookup() {}
 
-    /** Leaves out spots with no such record, and those that cannot be read: the counts are useful without them. */
-    public static Map<Spot, Head> read(Clients clients, Collection<Spot> spots) {
-        Map<Spot, Head> heads = new HashMap<>();
-        if (spots.isEmpty()) {
-            return heads;
+    /** Leaves out locations with no such record, and those that cannot be read: the counts are useful without them. */
+    public static Map<Location, TaskSummary> read(Clients clients, Collection<Location> locations) {
+        Map<Location, TaskSummary> tasks = new HashMap<>();
+        if (locations.isEmpty()) {
+            return tasks;
         }
         try (Consumer<byte[], byte[]> consumer = clients.consumer("status", Map.of(), ONE_AT_A_TIME)) {
-            Set<Spot> left = new LinkedHashSet<>(spots);
+            Set<Location> left = new LinkedHashSet<>(locations);
             while (!left.isEmpty()) {
-                Map<TopicPartition, Spot> round = new HashMap<>();
-                left.removeIf(
-                        spot -> round.size() < PARTITIONS_AT_ONCE && round.putIfAbsent(spot.partition(), spot) == null);
+                Map<TopicPartition, Location> round = new HashMap<>();
+                left.removeIf(location ->
+                        round.size() < PARTITIONS_AT_ONCE && round.putIfAbsent(location.partition(), location) == null);
                 try {
-                    readOneOfEach(consumer, round, heads);
+                    readOneOfEach(consumer, round, tasks);
                 } catch (TopicAuthorizationException e) {
                     left.addAll(round.values());
-                    if (!left.removeIf(spot ->
-                            e.unauthorizedTopics().contains(spot.partition().topic()))) {
+                    if (!left.removeIf(location ->
+                            e.unauthorizedTopics().contains(location.partition().topic()))) {
                         throw e;
                     }
                 }
@@ -77,22 +77,25 @@ public final class Heads {
         } catch (KafkaException e) {
             LOG.debug("cannot read the oldest tasks", e);
         }
-        return heads;
+        return tasks;
     }
 
     private static void readOneOfEach(
-            Consumer<byte[], byte[]> consumer, Map<TopicPartition, Spot> waiting, Map<Spot, Head> heads) {
+            Consumer<byte[], byte[]> consumer,
+            Map<TopicPartition, Location> waiting,
+            Map<Location, TaskSummary> tasks) {
         consumer.assign(Set.copyOf(waiting.keySet()));
         consumer.resume(waiting.keySet());
-        waiting.forEach((partition, spot) -> consumer.seek(partition, spot.offset()));
+        waiting.forEach((partition, location) -> consumer.seek(partition, location.offset()));
         Map<TopicPartition, Long> ends = consumer.endOffsets(waiting.keySet(), PATIENCE);
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (!waiting.isEmpty() && System.nanoTime() - deadline < 0) {
             var records = consumer.poll(POLL);
             for (TopicPartition partition : records.partitions()) {
-                Spot spot = waiting.remove(partition);
-                if (spot != null) {
-                    heads.put(spot, Head.of(records.records(partition).get(0)));
+                Location location = waiting.remove(partition);
+                if (location != null) {
+                    tasks.put(
+                            location, TaskSummary.of(records.records(partition).get(0)));
                 }
             }
             consumer.pause(records.partitions());

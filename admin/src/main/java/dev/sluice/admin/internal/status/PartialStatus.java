@@ -7,8 +7,8 @@ import dev.sluice.admin.PartitionStatus;
 import dev.sluice.admin.WorkerStatus;
 import dev.sluice.admin.internal.log.Survey;
 import dev.sluice.admin.internal.status.FleetOffsets.Log;
-import dev.sluice.admin.internal.status.Heads.Head;
-import dev.sluice.admin.internal.status.Heads.Spot;
+import dev.sluice.admin.internal.status.TaskLookup.Location;
+import dev.sluice.admin.internal.status.TaskLookup.TaskSummary;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.Pauses;
 import java.time.Duration;
@@ -26,7 +26,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** One fleet's status as far as its offsets, commit notes and members tell it. The rest needs records to be read. */
-final class Draft {
+final class PartialStatus {
     private final Fleet fleet;
     private final Instant now = Instant.now();
     private final FleetOffsets offsets;
@@ -34,7 +34,7 @@ final class Draft {
     private final Map<TopicPartition, String> owners = new HashMap<>();
     private final List<Backlog> backlogs;
 
-    Draft(Fleet fleet, Survey survey, Future<ConsumerGroupDescription> group) {
+    PartialStatus(Fleet fleet, Survey survey, Future<ConsumerGroupDescription> group) {
         this.fleet = fleet;
         offsets = FleetOffsets.of(survey, fleet);
         if (!fleet.isDefault() && !offsets.hasTrace()) {
@@ -48,13 +48,14 @@ final class Draft {
     }
 
     /** The records that say how long tasks have waited, and which ones hold the commits. */
-    Stream<Spot> spots() {
+    Stream<Location> locations() {
         return backlogs.stream()
-                .flatMap(backlog -> Stream.concat(backlog.heads().stream(), Stream.ofNullable(backlog.holding())));
+                .flatMap(
+                        backlog -> Stream.concat(backlog.firstUnread().stream(), Stream.ofNullable(backlog.holding())));
     }
 
-    FleetStatus complete(Map<Spot, Head> heads, long dead, Pauses paused) {
-        List<PartitionStatus> partitions = partitions(heads);
+    FleetStatus complete(Map<Location, TaskSummary> tasks, long dead, Pauses paused) {
+        List<PartitionStatus> partitions = partitions(tasks);
         List<WorkerStatus> workers = members.stream()
                 .map(member -> worker(member.name(), partitions))
                 .toList();
@@ -62,7 +63,7 @@ final class Draft {
         return new FleetStatus(fleet, now, delayed, dead, workers, partitions, paused);
     }
 
-    private List<PartitionStatus> partitions(Map<Spot, Head> heads) {
+    private List<PartitionStatus> partitions(Map<Location, TaskSummary> tasks) {
         List<PartitionStatus> partitions = new ArrayList<>();
         for (Log queue : offsets.queue()) {
             int number = queue.partition().partition();
@@ -74,15 +75,15 @@ final class Draft {
                     backlog.ready(),
                     backlog.running(),
                     backlog.retrying(),
-                    oldestAge(backlog, heads),
+                    oldestAge(backlog, tasks),
                     queue.committed(),
                     queue.end(),
                     queue.end() + (returned == null ? 0 : returned.end()),
                     backlog.load().paused(),
                     backlog.load().parkedKeys(),
                     Optional.ofNullable(backlog.holding())
-                            .map(heads::get)
-                            .map(head -> new HoldingTask(head.id(), head.type(), head.key(), age(head.millis())))
+                            .map(tasks::get)
+                            .map(task -> new HoldingTask(task.id(), task.type(), task.key(), age(task.millis())))
                             .orElse(null)));
         }
         return partitions;
@@ -103,13 +104,13 @@ final class Draft {
         return number < offsets.ready().size() ? offsets.ready().get(number) : null;
     }
 
-    private @Nullable Duration oldestAge(Backlog backlog, Map<Spot, Head> heads) {
+    private @Nullable Duration oldestAge(Backlog backlog, Map<Location, TaskSummary> tasks) {
         return Stream.concat(
                         Stream.of(backlog.oldestMillis()),
-                        backlog.heads().stream()
-                                .map(heads::get)
+                        backlog.firstUnread().stream()
+                                .map(tasks::get)
                                 .filter(Objects::nonNull)
-                                .map(Head::millis))
+                                .map(TaskSummary::millis))
                 .filter(millis -> millis > 0)
                 .min(Long::compare)
                 .map(millis -> age(millis))

@@ -1,0 +1,43 @@
+package dev.sluice.common.internal.client;
+
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Lets an admin tell which members of several queues' groups are one worker. It travels in their client ids, since Kafka
+ * shows nothing else of a member that has no partition. A worker with one queue needs none, so its client id stays the
+ * same from start to start.
+ */
+public final class WorkerId {
+    public static final WorkerId NONE = new WorkerId("");
+
+    private static final Pattern CLIENT_ID = Pattern.compile("(.*?)-worker-([0-9a-f]{8})-(.+)");
+
+    /** @param prefix the user's {@code client.id}, or {@code sluice} */
+    public record Parsed(String prefix, String id, String queue) {}
+
+    private final String mark;
+
+    private WorkerId(String mark) {
+        this.mark = mark;
+    }
+
+    /** A new one for a worker that has this many queues. */
+    public static WorkerId forQueues(int queues) {
+        return queues > 1
+                ? new WorkerId("worker-" + UUID.randomUUID().toString().substring(0, 8) + "-")
+                : NONE;
+    }
+
+    String roleFor(String queue) {
+        return mark + queue;
+    }
+
+    /** Empty for the client id of a worker with one queue, or of an older version. */
+    public static Optional<Parsed> parse(String clientId) {
+        Matcher form = CLIENT_ID.matcher(clientId);
+        return form.matches() ? Optional.of(new Parsed(form.group(1), form.group(2), form.group(3))) : Optional.empty();
+    }
+}
