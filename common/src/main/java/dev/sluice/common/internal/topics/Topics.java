@@ -195,7 +195,9 @@ public final class Topics {
                     visible.values().containsKey(topic) || visible.failures().containsKey(topic))) {
                 deadline = System.nanoTime() + PROPAGATION.toNanos();
             } else {
-                LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+                // A broker that is opening thousands of logs is slowed down by eager questions.
+                LockSupport.parkNanos(Duration.ofMillis(Math.min(20L + 2L * waiting.size(), 250))
+                        .toNanos());
             }
         }
         waiting.forEach(topic -> visible.fail(
