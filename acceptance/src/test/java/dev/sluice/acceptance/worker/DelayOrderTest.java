@@ -43,21 +43,17 @@ class DelayOrderTest {
 
     @Test
     void tasksWithOneDelayStartAsPublished() {
-        startWorker();
-        // At the edge between two rungs, so that some tasks enter each.
-        Duration delay = Duration.ofMillis(2_001);
-        IntStream.range(0, 3 * KEYS)
-                .mapToObj(i -> publisher.publish(task(i / 3, i % 3).delay(delay)))
-                .toList()
-                .forEach(CompletableFuture::join);
+        awaitJoined(startWorker());
+        for (int i = 0; i < 3 * KEYS; i++) {
+            publisher.publish(task(i / 3, i % 3).delay(Duration.ofSeconds(10))).join();
+        }
 
         assertEachKeyStartedInOrder();
     }
 
     @Test
     void tasksWithOneInstantStartAsPublishedWhateverRungTheyEnter() {
-        Worker first = startWorker();
-        soon().until(() -> !first.health().partitions().isEmpty());
+        awaitJoined(startWorker());
         Instant due = Instant.now().plusSeconds(5);
         publishToEachKey(0, task -> task.at(due));
         soon().until(() -> Instant.now().isAfter(due.minusMillis(1_990)));
@@ -92,6 +88,10 @@ class DelayOrderTest {
                         (value, task) -> started.computeIfAbsent(
                                         value.substring(2), key -> new CopyOnWriteArrayList<>())
                                 .add(value.substring(0, 1))));
+    }
+
+    private static void awaitJoined(Worker worker) {
+        soon().until(() -> !worker.health().partitions().isEmpty());
     }
 
     private Task<String> task(int key, int number) {

@@ -46,7 +46,7 @@ final class DelayTopic {
     /** What the ladder was restored from, or has committed since. */
     private Commits commits = new Commits(List.of(), "");
 
-    private List<RungProgress> trimmed = List.of();
+    private CompletableFuture<List<RungProgress>> trimmed = CompletableFuture.completedFuture(List.of());
     private CompletableFuture<?> renewal = CompletableFuture.completedFuture(null);
     private long renewAt;
     /** Until when a commit of its own shows that no one else is moving. */
@@ -168,11 +168,11 @@ final class DelayTopic {
         }
         upkeepAt = clock.millis() + UPKEEP_MILLIS;
         check(state -> {
-            if (!trimmed.equals(commits.rungs())) {
-                trimmed = commits.rungs();
-                var unused = group.trim(commits).exceptionally(error -> {
+            List<RungProgress> moved = commits.rungs();
+            if (!moved.equals(trimmed.getNow(moved))) {
+                trimmed = group.trim(commits).thenApply(done -> moved).exceptionally(error -> {
                     logged(error);
-                    return null;
+                    return List.of();
                 });
             }
             // Only its mover is sure to overwrite nothing newer, but that fleet may be gone.
@@ -250,6 +250,7 @@ final class DelayTopic {
                     Commits found = state.commits();
                     if (!state.topicId().equals(topicId)
                             || found.rungs().size() != commits.rungs().size()) {
+                        problems.clear();
                         open();
                     } else if (found.rungs().equals(commits.rungs())) {
                         commits = found;
