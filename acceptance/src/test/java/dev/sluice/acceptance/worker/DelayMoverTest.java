@@ -120,14 +120,21 @@ class DelayMoverTest implements Supervisor {
         soon().until(() -> problems.count(Problems.Kind.FORWARD) == 1);
         assertThat(problems.current()).singleElement().asString().contains(queue.name, "grant this user Write");
 
-        var retry = task(queue.fleet, Instant.now(), Instant.now(), 0);
-        retry.headers().add(TaskHeaders.of(TaskHeaders.ORIGIN, queue.name + "/0/7"));
-        queue.send(List.of(retry));
-        soon().until(() -> queue.read(queue.fleet.readyTopic()).size() == 1);
+        sendRetryAndAwaitIt();
         fault = record -> null;
 
         assertArrivedInOrder(30);
         assertThat(queue.read(queue.fleet.readyTopic())).hasSize(1);
+    }
+
+    @Test
+    void moreForbiddenTasksThanOneMoveTakesGiveWayToARetry() {
+        sendOverdue(5_000);
+        fault = record -> record.topic().equals(queue.name) ? new TopicAuthorizationException("no") : null;
+        lead(queue.fleet);
+
+        sendRetryAndAwaitIt();
+        soon().until(() -> delayed() == 5_000);
     }
 
     @Test
@@ -282,6 +289,13 @@ class DelayMoverTest implements Supervisor {
         mover.start();
         List.of(fleets).forEach(mover::lead);
         return mover;
+    }
+
+    private void sendRetryAndAwaitIt() {
+        var retry = task(queue.fleet, Instant.now(), Instant.now(), 0);
+        retry.headers().add(TaskHeaders.of(TaskHeaders.ORIGIN, queue.name + "/0/7"));
+        queue.send(List.of(retry));
+        soon().until(() -> queue.read(queue.fleet.readyTopic()).size() == 1);
     }
 
     /** Gives a mover that was started earlier the time that another takes to move a task. */

@@ -76,7 +76,7 @@ public final class TaskHeaders {
 
     static @Nullable Instant parseInstant(@Nullable String text) {
         try {
-            Instant instant = text == null ? null : Instant.parse(text);
+            Instant instant = text == null ? null : Instants.parse(text);
             return instant == null || Math.abs(instant.getEpochSecond()) > MAX_EPOCH_SECOND ? null : instant;
         } catch (DateTimeException e) {
             return null;

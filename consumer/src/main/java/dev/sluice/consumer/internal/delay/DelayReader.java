@@ -39,7 +39,7 @@ final class DelayReader extends SharedReader {
     private static final long FIND_TOPICS_MILLIS = 1_000;
     private static final long LEAST_MEMORY = 64 << 10;
     /** What all ladders may hold for sorting. Their moves take as much again. */
-    private static final long MEMORY = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 12);
+    private static final long MEMORY = Math.min(24 << 20, Runtime.getRuntime().maxMemory() / 12);
 
     private static final Map<String, Object> FETCHING = Map.of(
             "fetch.max.wait.ms",
