@@ -1,7 +1,7 @@
 package dev.sluice.consumer;
 
 import dev.sluice.common.internal.check.Checks;
-import dev.sluice.consumer.internal.fetch.Flow;
+import dev.sluice.consumer.internal.schedule.Flow;
 
 /** How one queue shares its worker's pool, and how fast its fleet may go. */
 public final class QueueOptions {

@@ -26,6 +26,11 @@ public interface TaskContext {
     /** From 1. A redrive starts again at 1. */
     int attempt();
 
+    /** How often the task has been redriven. */
+    default int redrives() {
+        return 0;
+    }
+
     Instant publishedAt();
 
     /** The last header of this name as UTF-8 text, unless it is missing or empty. */

@@ -1,7 +1,7 @@
 package dev.sluice.consumer;
 
 import dev.sluice.common.internal.check.Checks;
-import dev.sluice.consumer.internal.engine.Policy;
+import dev.sluice.consumer.internal.attempt.Policy;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

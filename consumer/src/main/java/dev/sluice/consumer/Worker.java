@@ -7,10 +7,8 @@ import dev.sluice.common.TaskType;
 import dev.sluice.common.internal.check.Checks;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.consumer.internal.attempt.Binding;
-import dev.sluice.consumer.internal.engine.Observer;
-import dev.sluice.consumer.internal.engine.Policy;
+import dev.sluice.consumer.internal.attempt.Policy;
 import dev.sluice.consumer.internal.schedule.Limits;
-import dev.sluice.consumer.internal.wiring.Planner;
 import dev.sluice.consumer.internal.wiring.RunningWorker;
 import dev.sluice.consumer.internal.wiring.WorkerPlan;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -45,7 +43,7 @@ public interface Worker extends AutoCloseable {
     void close();
 
     /** Each setter throws {@link IllegalArgumentException} at once for a bad value. Not thread-safe. */
-    final class Builder extends Planner {
+    final class Builder {
         private static final int MAX_BATCH = 10_000;
         private static final int MAX_CONCURRENCY = 100_000;
         private static final int PARKED_KEYS = 200_000;
@@ -56,6 +54,7 @@ public interface Worker extends AutoCloseable {
         private final List<Registration> registrations = new ArrayList<>();
         private final TypeOptions everyType = new TypeOptions();
         private final Map<String, QueueOptions> queueOptions = new HashMap<>();
+        private final List<Interceptor> interceptors = new ArrayList<>();
         private final Isolation isolation = new Isolation();
         private @Nullable Integer concurrency;
         private Duration drainTimeout = Duration.ofSeconds(30);
@@ -151,6 +150,12 @@ public interface Worker extends AutoCloseable {
             return this;
         }
 
+        /** Runs the interceptor around every call of every handler. The first one added is the outermost. */
+        public Builder intercept(Interceptor interceptor) {
+            interceptors.add(Objects.requireNonNull(interceptor, "interceptor"));
+            return this;
+        }
+
         /** Whether the worker closes itself when the JVM shuts down, as on SIGTERM. True by default. */
         public Builder shutdownHook(boolean shutdownHook) {
             this.shutdownHook = shutdownHook;
@@ -209,9 +214,8 @@ public interface Worker extends AutoCloseable {
             return RunningWorker.start(plan());
         }
 
-        /** Internal: only {@code WorkerPlan.of} can call it. */
-        @Override
-        protected WorkerPlan plan() {
+        /** {@link WorkerPlan#of} calls it by name. */
+        private WorkerPlan plan() {
             Set<String> names = servedQueues();
             int slots = Objects.requireNonNullElseGet(
                     concurrency,
@@ -234,7 +238,7 @@ public interface Worker extends AutoCloseable {
                         policy,
                         limits(slots, names.size()),
                         queueOptions.getOrDefault(name, new QueueOptions()).toFlow(),
-                        Observer.of(observations, mdc)));
+                        new WorkerPlan.Surroundings(observations, mdc, List.copyOf(interceptors))));
             }
             return new WorkerPlan(kafka, plans, slots, drainTimeout, metrics, shutdownHook);
         }

@@ -4,6 +4,7 @@ import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Handlers;
+import dev.sluice.consumer.Interceptor;
 import dev.sluice.consumer.Worker;
 import dev.sluice.producer.PublishInterceptor;
 import dev.sluice.producer.Publisher;
@@ -76,6 +77,7 @@ public final class SluiceAutoConfiguration {
         Worker.Builder worker = Worker.builder(kafka).shutdownHook(false);
         context.getBeanProvider(MeterRegistry.class).ifUnique(worker::metrics);
         context.getBeanProvider(ObservationRegistry.class).ifUnique(worker::observations);
+        context.getBeanProvider(Interceptor.class).orderedStream().forEach(worker::intercept);
         try {
             beans.forEach(bean -> bean.register(worker));
             settings.applyTo(worker);

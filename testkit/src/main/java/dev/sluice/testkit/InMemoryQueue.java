@@ -10,6 +10,7 @@ import dev.sluice.common.TaskType;
 import dev.sluice.common.internal.wire.Envelope;
 import dev.sluice.common.internal.wire.NewTask;
 import dev.sluice.common.internal.wire.TaskHeaders;
+import dev.sluice.consumer.AttemptEnd;
 import dev.sluice.consumer.Handlers;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Worker;
@@ -70,10 +71,11 @@ public final class InMemoryQueue {
     private final MemoryWorker worker;
 
     private InMemoryQueue(Worker.Builder builder) {
-        worker = new MemoryWorker(
-                WorkerPlan.of(builder),
-                clock,
-                (record, task, result) -> succeeded.add(new Ended(record, task, now(), result)));
+        worker = new MemoryWorker(WorkerPlan.of(builder), clock, (attempt, decision) -> {
+            if (decision.outcome() == AttemptEnd.Outcome.SUCCEEDED) {
+                succeeded.add(new Ended(attempt.record(), attempt, now(), attempt.result()));
+            }
+        });
     }
 
     /** Takes the handlers and settings that {@code handlers} puts on a builder. There is nothing to close. */

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.common.internal.checkpoint.Checkpoint;
 import dev.sluice.consumer.internal.schedule.Checkpoints;
+import dev.sluice.consumer.internal.schedule.Flow;
 import dev.sluice.consumer.internal.schedule.Job;
 import dev.sluice.consumer.internal.schedule.Limits;
 import dev.sluice.consumer.internal.schedule.Log;
 import dev.sluice.consumer.internal.schedule.Partition;
+import dev.sluice.consumer.internal.schedule.QueueSettings;
 import dev.sluice.consumer.internal.schedule.QueueState;
 import dev.sluice.consumer.internal.schedule.Scheduler;
 import dev.sluice.consumer.internal.schedule.Signals;
+import dev.sluice.consumer.internal.schedule.TaskKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -21,6 +24,7 @@ import java.util.stream.IntStream;
 final class Backlog {
     static final int POLL = 1_000;
 
+    private static final TaskKind KIND = new TaskKind(null, Checkpoint.OrderedTypes.NO_TYPE, true, null);
     private static final int POLLS_IN_MEMORY = 8;
 
     final Scheduler core = new Scheduler(1_000);
@@ -36,7 +40,10 @@ final class Backlog {
                 : IntStream.range(0, keyCount)
                         .mapToLong(key -> Job.hashKey(Integer.toString(key).getBytes(UTF_8)))
                         .toArray();
-        QueueState queue = core.addQueue(new Limits(65_536, 128 << 20, 200_000), 0, Signals.UNHEARD);
+        QueueState queue = core.addQueue(
+                new QueueSettings(
+                        new Limits(65_536, 128 << 20, 200_000), Flow.DEFAULTS, Checkpoint.OrderedTypes.ALL, 0),
+                Signals.UNHEARD);
         queue.lease(Long.MAX_VALUE);
         partition = core.assign(queue, 0, Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)), 0, 0);
         // No task starts before a first commit has claimed the partition.
@@ -50,7 +57,7 @@ final class Backlog {
     void read() {
         List<Job> jobs = new ArrayList<>(POLL);
         for (int i = 0; i < POLL; i++) {
-            jobs.add(new Job(Log.QUEUE, offset++, keys[random.nextInt(keys.length)], true, 200, 0));
+            jobs.add(new Job(Log.QUEUE, offset++, keys[random.nextInt(keys.length)], KIND, 200, 0));
         }
         partition.read(Log.QUEUE, jobs, offset, 0, 0);
     }

@@ -16,7 +16,7 @@ public class Committing extends Brief {
         for (int i = 0; i < 2_100; i++) {
             Job job = backlog.take(0);
             if (i % 21 == 0) {
-                backlog.core.retry(job, 1_000, true, 0);
+                backlog.core.retry(job, 1_000, true, 0, null, 0);
             } else {
                 backlog.core.finish(job, 0);
             }

@@ -46,8 +46,9 @@ public final class Unrunnable extends RuntimeException {
         return new Unrunnable(DeadReason.UNHANDLED, "this worker has no handler for " + which, null);
     }
 
-    public static Unrunnable expired(Instant deadline) {
-        return new Unrunnable(DeadReason.EXPIRED, "it had to start by " + deadline, null);
+    public static Unrunnable expired(Instant deadline, @Nullable String lastError) {
+        String before = lastError == null ? "" : "; its last attempt failed with " + lastError;
+        return new Unrunnable(DeadReason.EXPIRED, "it had to start by " + deadline + before, null);
     }
 
     public static Unrunnable condemned() {

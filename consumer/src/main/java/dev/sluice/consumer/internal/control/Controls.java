@@ -1,5 +1,6 @@
 package dev.sluice.consumer.internal.control;
 
+import dev.sluice.common.Pauses;
 import dev.sluice.common.internal.log.ControlState;
 import dev.sluice.common.internal.wire.Control;
 import java.util.Set;
@@ -24,20 +25,12 @@ public final class Controls {
         state.noteTopic(topic);
     }
 
-    public boolean isQueuePaused() {
-        return state.pauses().queue();
-    }
-
-    public int pausedTypes() {
-        return state.pauses().types().size();
+    public Pauses pauses() {
+        return state.pauses();
     }
 
     public Set<String> cancelledIds() {
         return Set.copyOf(state.cancelledIds());
-    }
-
-    public boolean isPaused(@Nullable String type) {
-        return state.pauses().names(type);
     }
 
     /** Whether a record of the queue, or a {@code forwarded} one of the ready topic, is a cancelled task. */

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -28,8 +29,8 @@ import org.apache.kafka.clients.producer.Producer;
 public final class DelayMover implements AutoCloseable {
     private static final Duration STOP_WAIT = Duration.ofSeconds(3);
 
-    private final ExecutorService senders = Threads.asNeeded("sluice-delay-send");
-    private final ExecutorService nameChecks = Threads.onDemand("sluice-delay-check", 1);
+    private final ExecutorService senders = Threads.asNeeded("sluice-delay-send", Duration.ofSeconds(2));
+    private final ExecutorService nameChecks = Executors.newSingleThreadExecutor(Threads.daemons("sluice-delay-check"));
     private final Map<Fleet, List<TopicMover>> movers = new HashMap<>();
     private final DelayReader reader;
 

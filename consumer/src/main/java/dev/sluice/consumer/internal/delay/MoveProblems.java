@@ -5,6 +5,7 @@ import dev.sluice.common.NameTakenException;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.consumer.internal.delay.TaskWriter.Failure;
 import dev.sluice.consumer.internal.observe.Problems;
+import dev.sluice.consumer.internal.write.Writers;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
@@ -112,9 +113,6 @@ final class MoveProblems {
     }
 
     private Counter failures(String topic) {
-        return Counter.builder("sluice.forward.failures")
-                .description("Writes to a fleet's topics that failed and will be tried again")
-                .tag("topic", topic)
-                .register(metrics);
+        return Writers.failuresOf(metrics, topic);
     }
 }

@@ -1,58 +1,110 @@
 package dev.sluice.consumer.internal.engine;
 
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.internal.attempt.Attempt;
+import dev.sluice.consumer.internal.attempt.BufferedTask;
+import dev.sluice.consumer.internal.attempt.Decision;
+import dev.sluice.consumer.internal.attempt.Stages;
 import dev.sluice.consumer.internal.schedule.Scheduler;
+import dev.sluice.consumer.internal.schedule.Signals;
 import dev.sluice.consumer.internal.threads.Clock;
 import dev.sluice.consumer.internal.threads.Supervisor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The scheduler and the one lock around it. Whoever changes the core also starts a runner if that made work ready. */
-public final class Engine implements AutoCloseable {
+/**
+ * The core and the one lock around it. Whoever changes the core also starts a runner if that made work ready.
+ * Thread-safe.
+ */
+public final class Engine {
+    /** How often to tick while there is work, so that clogged partitions and late runners are noticed. */
+    public static final long TICK_MILLIS = 20;
 
-    private static final long IDLE_TICK_MILLIS = 250;
-    private static final long TICK_MILLIS = 20;
-    /** Bounds how long a slow task can hold up an express lane. */
-    private static final long QUICK_TICK_MILLIS = 5;
+    /**
+     * @param dueNanos when something is next due, by the clock
+     * @param idle whether no task is in memory, and none has started since the last tick
+     */
+    public record Tick(long dueNanos, boolean idle) {}
+
+    /**
+     * @param started how many attempts have started, ever
+     * @param isolating whether suspects of a crash are being run one at a time
+     */
+    public record PoolReport(int busySlots, long started, boolean isolating) {}
 
     private final Clock clock;
+    private final EngineThreads threads;
     private final Supervisor supervisor;
-    private final Canceller canceller;
-    private final Ticker ticker;
-    private final Tray tray = new Tray();
+    private final Stages stages;
+    private final FinishedAttempts finished = new FinishedAttempts();
     private final Mutex lock = new Mutex();
 
     // Guarded by the lock.
     private final Scheduler scheduler;
     private final Crew crew;
-    private final Pace pace = new Pace();
-    private final Attempts attempts;
+    private final RunningAttempts attempts;
     private boolean halted;
-    private boolean manual;
     private long startedAtTick;
 
-    public Engine(int concurrency, Clock clock, Supervisor supervisor) {
-        this.scheduler = new Scheduler(concurrency);
-        this.attempts = new Attempts(scheduler, pace);
-        this.canceller = new Canceller(this, clock);
+    public Engine(int concurrency, Clock clock, EngineThreads threads, Supervisor supervisor) {
         this.clock = clock;
+        this.threads = threads;
         this.supervisor = supervisor;
-        this.ticker = new Ticker(this, clock, supervisor);
-        this.crew = new Crew(new Runner(this, new Judge(clock), clock, supervisor));
+        this.scheduler = new Scheduler(concurrency);
+        this.attempts = new RunningAttempts(scheduler);
+        this.crew = new Crew(threads.carriers());
+        this.stages = new Stages(clock, threads.callbacks(), supervisor, this::complete);
     }
 
-    public void start() {
-        ticker.start();
+    public QueueDoor addQueue(QueueHandlers handlers, Signals signals) {
+        return new LockedQueue(this, clock, handlers, signals);
     }
 
-    public Canceller canceller() {
-        return canceller;
+    /** Wakes the retries that are due, parks what clogs the buffer, and cancels attempts that have timed out. */
+    public Tick tick() {
+        List<Attempt> overdue = new ArrayList<>(0);
+        Tick tick = call(core -> {
+            long nanos = clock.nanos();
+            long now = nanos / Clock.NANOS_PER_MILLI;
+            crew.tick(now);
+            overdue.addAll(attempts.overdue(nanos));
+            boolean idle = core.isEmpty() && core.started() == startedAtTick;
+            startedAtTick = core.started();
+            long due = Math.min(core.tick(now), Long.MAX_VALUE / Clock.NANOS_PER_MILLI) * Clock.NANOS_PER_MILLI;
+            return new Tick(Math.min(due, attempts.firstTimeout()), idle);
+        });
+        cancel(overdue, CancelReason.TIMEOUT);
+        return tick;
+    }
+
+    public PoolReport report() {
+        return inspect(core -> new PoolReport(core.busySlots(), core.started(), core.isIsolating()));
+    }
+
+    /** Attempts that were cancelled at least this long ago and still run. */
+    public List<StuckTask> stuckFor(long millis) {
+        long nanos = clock.nanos();
+        return running(attempt -> attempt.cancelledFor(nanos) >= millis).stream()
+                .map(attempt -> new StuckTask(attempt.toString(), attempt.cancelledFor(nanos), attempt::stack))
+                .toList();
+    }
+
+    /** Starts and records nothing more. */
+    public void halt() {
+        boolean unused = inspect(core -> halted = true);
+    }
+
+    /** Tells every running attempt that the worker is stopping. */
+    public void cancelAll() {
+        cancel(running(attempt -> true), CancelReason.SHUTDOWN);
     }
 
     /** Uses the core under the lock, then starts whatever that made ready. Throws once the engine has halted. */
-    public <T> T call(Function<Scheduler, T> action) {
+    <T> T call(Function<Scheduler, T> action) {
         Crew.Kind summoned;
         T result;
         lock.barge();
@@ -62,19 +114,18 @@ public final class Engine implements AutoCloseable {
             }
             // An action that fails half way leaves the core in a state that must never be committed.
             halted = true;
-            attempts.stopSprints();
-            emptyTray(clock.millis());
+            settleFinished(clock.millis());
             result = action.apply(scheduler);
             summoned = summonIfNeeded(clock.millis());
             halted = false;
         } finally {
             lock.unlock();
         }
-        crew.send(summoned);
+        start(summoned);
         return result;
     }
 
-    public void run(Consumer<Scheduler> action) {
+    void run(Consumer<Scheduler> action) {
         boolean unused = call(core -> {
             action.accept(core);
             return true;
@@ -82,7 +133,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** As {@link #run}, for callbacks whose caller would swallow a failure. */
-    public void tell(Consumer<Scheduler> action) {
+    void tell(Consumer<Scheduler> action) {
         try {
             run(action);
         } catch (RuntimeException | Error e) {
@@ -90,8 +141,8 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Looks at the core under the lock, also once halted. It starts nothing, and can be a tick behind the sprints. */
-    public <T> T inspect(Function<Scheduler, T> reading) {
+    /** Looks at the core under the lock, also once halted. It starts nothing. */
+    <T> T inspect(Function<Scheduler, T> reading) {
         lock.barge();
         try {
             return reading.apply(scheduler);
@@ -100,53 +151,12 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Starts and records nothing more. */
-    public void halt() {
-        lock.barge();
-        try {
-            halted = true;
-            attempts.stopSprints();
-        } finally {
-            lock.unlock();
-        }
+    List<Attempt> running(Predicate<Attempt> which) {
+        return inspect(core -> attempts.where(which));
     }
 
-    @Override
-    public void close() {
-        ticker.stop();
-        halt();
-        canceller.close();
-        crew.close();
-    }
-
-    /** For a {@link ManualEngine}, before any other use. */
-    void summonNobody() {
-        manual = true;
-    }
-
-    List<Attempt> attempts(Predicate<Attempt> which) {
-        return inspect(core -> attempts.running(which));
-    }
-
-    List<Attempt> overdue() {
-        long nanos = clock.nanos();
-        return inspect(core -> attempts.overdue(nanos));
-    }
-
-    /** Returns when the core next needs it. */
-    long tick() {
-        return call(core -> {
-            long now = clock.millis();
-            if (!manual) {
-                pace.adapt(now);
-            }
-            crew.tick(now);
-            core.quick(pace.isQuick());
-            boolean idle = core.isEmpty() && core.started() == startedAtTick;
-            startedAtTick = core.started();
-            long every = pace.isQuick() ? QUICK_TICK_MILLIS : idle ? IDLE_TICK_MILLIS : TICK_MILLIS;
-            return Math.min(core.tick(now), now + every);
-        });
+    void cancel(List<Attempt> running, CancelReason reason) {
+        running.forEach(attempt -> attempt.cancel(reason, clock.nanos(), threads.callbacks()));
     }
 
     /** The hot path: under one hold of the lock, settles a runner's last attempt or batch and starts its next. */
@@ -155,13 +165,13 @@ public final class Engine implements AutoCloseable {
         if (lock.tryLock()) {
             return swapAndUnlock(last, runner, arriving, calledAt);
         }
-        Attempt left = last != null && last.isSimplyFinished() ? last : null;
-        if (left != null && !tray.leave(left)) {
+        Attempt left = last != null && last.isPlainSuccess() ? last : null;
+        if (left != null && !finished.leave(left)) {
             return null;
         }
         lock.lock();
         if (left != null) {
-            tray.arrive();
+            finished.arrive();
         }
         // The lease must not be judged by a time from before a wait, in which the process may have been frozen.
         return swapAndUnlock(left != null ? null : last, runner, arriving, clock.nanos());
@@ -180,7 +190,7 @@ public final class Engine implements AutoCloseable {
             if (last != null) {
                 attempts.settle(last, now);
             }
-            emptyTray(now);
+            settleFinished(now);
             if (crew.mayWork(runner, arriving)) {
                 next = attempts.start(nanos);
             }
@@ -190,50 +200,61 @@ public final class Engine implements AutoCloseable {
         } finally {
             lock.unlock();
         }
-        crew.send(summoned);
-        ticker.wakeBy(arriving ? Math.min(batchDue, now + 2 * TICK_MILLIS) : batchDue);
-        for (Attempt attempt = last; attempt != null; attempt = attempt.nextInBatch) {
+        start(summoned);
+        threads.tickBy(arriving ? Math.min(batchDue, now + 2 * TICK_MILLIS) : batchDue);
+        for (Attempt attempt = last; attempt != null; attempt = attempt.nextInBatch()) {
             followUp(attempt, now);
         }
         return next;
     }
 
     /** Settles an attempt that has no runner. */
-    void complete(Attempt attempt) {
-        long now = attempt.endedAt / Clock.NANOS_PER_MILLI;
+    private void complete(Attempt attempt) {
+        long now = attempt.endedAt() / Clock.NANOS_PER_MILLI;
         run(core -> attempts.settle(attempt, now));
         followUp(attempt, now);
     }
 
-    private void emptyTray(long now) {
-        for (Attempt attempt = tray.poll(); attempt != null; attempt = tray.poll()) {
+    private void settleFinished(long now) {
+        for (Attempt attempt = finished.poll(); attempt != null; attempt = finished.poll()) {
             attempts.settle(attempt, now);
         }
     }
 
     private Crew.Kind summonIfNeeded(long now) {
-        return manual || crew.expectsSomeone() || !scheduler.hasWork(now) ? Crew.Kind.NOBODY : crew.summon(now);
+        return crew.expectsSomeone() || !scheduler.hasWork(now) ? Crew.Kind.NOBODY : crew.summon(now);
+    }
+
+    private void start(Crew.Kind summoned) {
+        if (summoned != Crew.Kind.NOBODY) {
+            threads.start(new Runner(this, stages, clock, supervisor, summoned));
+        }
     }
 
     /** The part of settling that needs no lock. */
     private void followUp(Attempt attempt, long now) {
-        if (attempt.outcome instanceof Outcome.Retry retry) {
-            ticker.wakeBy(retry.due(now));
-        } else if (attempt.outcome instanceof Outcome.Forward forward) {
-            Delivery delivery = attempt.delivery;
-            var unused = forward.send().get().whenComplete((written, error) -> {
-                if (error == null) {
-                    tell(core -> core.forwarded(delivery, clock.millis()));
-                } else if (!delivery.partition().isDropped()) {
-                    supervisor.abort(error);
-                }
-            });
-        } else if (attempt.outcome instanceof Outcome.StopWorker stop) {
+        if (attempt.mustWrite()) {
+            write(attempt, attempt.task());
+        } else if (attempt.decision() instanceof Decision.Again again) {
+            threads.tickBy(RunningAttempts.dueOf(again, now));
+        } else if (attempt.decision() instanceof Decision.StopWorker stop) {
             supervisor.stop(stop.why());
         }
     }
 
-    /** Thrown at whoever uses the core after the worker has stopped. */
+    private void write(Attempt attempt, BufferedTask task) {
+        if (task.isOwned()) {
+            var unused = attempt.write().whenComplete((written, error) -> {
+                if (error == null) {
+                    tell(core -> core.forwarded(task, clock.millis()));
+                } else if (task.isOwned()) {
+                    supervisor.abort(error);
+                }
+            });
+        }
+    }
+
+    /** Thrown at whoever would change the core after the worker has stopped. */
     public static final class Halted extends RuntimeException {
         private static final long serialVersionUID = 1L;
 

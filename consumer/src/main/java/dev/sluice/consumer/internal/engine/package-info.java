@@ -1,2 +1,5 @@
-/** Runs what the core schedules: threads, handlers, timeouts, and the verdict on each attempt. */
+/**
+ * The lock around the core, the threads that run handlers, and {@code QueueDoor}: the only way by which code that talks
+ * to Kafka reaches the core.
+ */
 package dev.sluice.consumer.internal.engine;

@@ -12,12 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,25 +45,19 @@ public final class BoundedConsumer implements AutoCloseable {
     private long rereadAt;
     private boolean rereadLast;
 
-    /** @param factory makes the consumer, with the given deserializer for its values */
-    public BoundedConsumer(
-            Clients clients,
-            String role,
-            long bytes,
-            Function<Deserializer<byte[]>, Consumer<byte[], byte[]>> factory) {
+    /** @param consumer has {@code budget} as the deserializer of its values */
+    BoundedConsumer(Clients clients, String role, ByteBudget budget, Consumer<byte[], byte[]> consumer) {
         this.clients = clients;
         this.role = role;
-        this.budget = new ByteBudget(bytes);
-        this.consumer = factory.apply(budget);
+        this.budget = budget;
+        this.consumer = consumer;
     }
 
     /** One outside any group. It throws {@link OffsetOutOfRangeException} for an offset that its log does not have. */
     public static BoundedConsumer unassigned(Clients clients, String role, long bytes, Map<String, ?> defaults) {
+        ByteBudget budget = new ByteBudget(bytes);
         return new BoundedConsumer(
-                clients,
-                role,
-                bytes,
-                values -> clients.consumer(role, defaults, Map.of("auto.offset.reset", "none"), values));
+                clients, role, budget, clients.consumer(role, defaults, Map.of("auto.offset.reset", "none"), budget));
     }
 
     public void assign(Collection<TopicPartition> partitions) {

@@ -1,144 +1,128 @@
 package dev.sluice.consumer.internal.fetch;
 
-import dev.sluice.common.Fleet;
-import dev.sluice.consumer.internal.engine.Delivery;
-import dev.sluice.consumer.internal.engine.Router;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.consumer.internal.commit.OwnedPartition;
+import dev.sluice.consumer.internal.commit.TopicIds;
+import dev.sluice.consumer.internal.engine.QueueDoor.ClaimedLog;
+import dev.sluice.consumer.internal.observe.Problems;
 import dev.sluice.consumer.internal.schedule.Limits;
 import dev.sluice.consumer.internal.schedule.Log;
-import java.time.Duration;
+import dev.sluice.consumer.internal.threads.Clock;
+import dev.sluice.consumer.internal.threads.Supervisor;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the tasks of parked keys a second time, from wherever the core wants them. Has no consumer until then. */
-final class CatchUpReader extends Reader {
-    private static final long IDLE_MILLIS = 1_000;
+public final class CatchUpReader extends SharedReader {
+    private static final long IDLE_MILLIS = 5_000;
     private static final long BUSY_MILLIS = 10;
 
-    /** One log of one held partition, and where the consumer is in it, or -1. */
+    /** One log of one owned partition, and where the consumer is in it. */
     private static final class Sweep {
-        final Holding holding;
-        final Log log;
+        final QueueSource queue;
+        final OwnedPartition partition;
+        final ClaimedLog log;
         long position = -1;
 
-        Sweep(Holding holding, Log log) {
-            this.holding = holding;
+        Sweep(QueueSource queue, OwnedPartition partition, ClaimedLog log) {
+            this.queue = queue;
+            this.partition = partition;
             this.log = log;
         }
     }
 
-    private final Fleet fleet;
-    private final Router router;
-    private final Limits limits;
-    private final PollBudget budget;
-    private final Assignment assignment;
-    private final Map<TopicPartition, Sweep> sweeps = new HashMap<>();
-    private List<Holding> followed = List.of();
-    private @Nullable Consumer<byte[], byte[]> consumer;
+    /** The queues that may have parked keys which want their tasks back. */
+    private final Set<QueueSource> wanting = ConcurrentHashMap.newKeySet();
 
-    CatchUpReader(Shared shared, Fleet fleet, Router router, Limits limits, Assignment assignment) {
-        super("catch-up", fleet.queue(), shared);
-        this.fleet = fleet;
-        this.router = router;
-        this.limits = limits;
-        this.budget = PollBudget.within(limits);
-        this.assignment = assignment;
+    private final Map<TopicPartition, Sweep> sweeps = new HashMap<>();
+
+    public CatchUpReader(Clients clients, Limits limits, Clock clock, Problems problems, Supervisor supervisor) {
+        super("catch-up", () -> ClientSettings.catchUpReader(clients, limits), clock, problems, supervisor);
+    }
+
+    /** Has it look at the queue's parked keys. Any thread may call it, and also must when its partitions change. */
+    public void lookAt(QueueSource queue) {
+        wanting.add(queue);
+        endRest();
     }
 
     @Override
-    void read() {
-        List<Holding> holdings = assignment.holdings();
-        if (!shared.engine().inspect(core -> holdings.stream().anyMatch(holding -> holding.partition.wantsRefill()))) {
-            rest(IDLE_MILLIS);
+    protected void read() {
+        for (var entry : List.copyOf(sweeps.entrySet())) {
+            if (!entry.getValue().queue.owned().get().contains(entry.getValue().partition)) {
+                forget(entry.getKey());
+                sweeps.remove(entry.getKey());
+            }
+        }
+        Set<TopicPartition> wanted = new HashSet<>();
+        for (QueueSource queue : List.copyOf(wanting)) {
+            // Out first, so that a signal which comes meanwhile is not lost.
+            wanting.remove(queue);
+            if (aim(queue, wanted)) {
+                wanting.add(queue);
+            }
+        }
+        if (wanted.isEmpty()) {
+            rest(wanting.isEmpty() ? IDLE_MILLIS : BUSY_MILLIS);
             return;
         }
-        if (consumer == null) {
-            consumer = ClientSettings.catchUpReader(shared.clients(), fleet, limits, budget);
-        }
-        follow(consumer, holdings);
-        if (aim(consumer)) {
-            poll(consumer);
-        } else {
-            rest(BUSY_MILLIS);
+        Set<TopicPartition> idle = new HashSet<>(sweeps.keySet());
+        idle.removeAll(wanted);
+        for (Batch batch : poll(idle, BUSY_MILLIS)) {
+            refill(requireNonNull(sweeps.get(batch.from())), batch.records(), batch.end());
         }
     }
 
     @Override
-    protected void cleanUp() {
-        if (consumer != null) {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
+    protected void outOfRange(TopicPartition partition, long offset, long start) {
+        Sweep sweep = requireNonNull(sweeps.get(partition));
+        if (offset < start) {
+            refill(sweep, List.of(), start);
+        } else {
+            sweep.partition.doubt();
         }
+        seek(partition, start);
     }
 
-    private void follow(Consumer<byte[], byte[]> reader, List<Holding> holdings) {
-        if (!holdings.equals(followed)) {
-            sweeps.clear();
-            for (Holding holding : holdings) {
-                for (Log log : Log.values()) {
-                    sweeps.put(TopicWatch.locate(fleet, log, holding.partition.number()), new Sweep(holding, log));
+    /** Points the consumer at what the queue wants now, and tells whether it will want anything. */
+    private boolean aim(QueueSource queue, Set<TopicPartition> wanted) {
+        Map<ClaimedLog, Long> positions = new HashMap<>();
+        sweeps.values().stream()
+                .filter(sweep -> sweep.queue.equals(queue))
+                .forEach(sweep -> positions.put(sweep.log, sweep.position));
+        Map<ClaimedLog, Long> offsets = queue.door().refillsWanted(positions);
+        for (OwnedPartition partition : queue.owned().get()) {
+            for (Log log : Log.values()) {
+                ClaimedLog claimed = new ClaimedLog(partition.claim(), log);
+                long offset = offsets.getOrDefault(claimed, -1L);
+                if (offset >= 0 && !partition.isDoubted()) {
+                    TopicPartition where = TopicIds.locate(queue.fleet(), log, partition.number());
+                    Sweep sweep = sweeps.compute(
+                            where,
+                            (key, old) -> old != null && old.partition == partition
+                                    ? old
+                                    : new Sweep(queue, partition, claimed));
+                    if (sweep.position < 0 || offset < sweep.position || offset - sweep.position > Feed.WORTH_A_SEEK) {
+                        seek(where, offset);
+                        sweep.position = offset;
+                    }
+                    wanted.add(where);
                 }
             }
-            reader.assign(sweeps.keySet());
-            sweeps.keySet().forEach(where -> reader.seek(where, 0));
-            followed = holdings;
         }
+        return !offsets.isEmpty();
     }
 
-    /** Points the consumer at what is wanted, and tells whether anything is. */
-    private boolean aim(Consumer<byte[], byte[]> reader) {
-        Map<TopicPartition, Long> wanted = shared.engine().inspect(core -> {
-            Map<TopicPartition, Long> offsets = new HashMap<>();
-            sweeps.forEach((where, sweep) ->
-                    offsets.put(where, sweep.holding.partition.nextRefill(sweep.log, sweep.position)));
-            return offsets;
-        });
-        Set<TopicPartition> idle = new HashSet<>();
-        sweeps.forEach((where, sweep) -> {
-            long offset = wanted.getOrDefault(where, -1L);
-            if (offset < 0 || sweep.holding.doubted) {
-                idle.add(where);
-            } else if (sweep.position < 0 || offset < sweep.position || offset - sweep.position > Feed.WORTH_A_SEEK) {
-                reader.seek(where, offset);
-                sweep.position = offset;
-            }
-        });
-        Feed.pauseOnly(reader, idle);
-        return idle.size() < sweeps.size();
-    }
-
-    private void poll(Consumer<byte[], byte[]> reader) {
-        try {
-            for (Batch batch : budget.poll(reader, BUSY_MILLIS)) {
-                Sweep sweep = sweeps.get(batch.from());
-                if (sweep != null) {
-                    refill(sweep, router.deliver(sweep.log, batch.records()), batch.end());
-                }
-            }
-        } catch (OffsetOutOfRangeException e) {
-            e.offsetOutOfRangePartitions().forEach((where, offset) -> {
-                Sweep sweep = sweeps.get(where);
-                long start = Feed.startOf(reader, where);
-                if (sweep != null && offset < start) {
-                    refill(sweep, List.of(), start);
-                    reader.seek(where, start);
-                } else if (sweep != null) {
-                    sweep.holding.doubted = true;
-                }
-            });
-        }
-    }
-
-    private void refill(Sweep sweep, List<Delivery> jobs, long end) {
-        shared.engine()
-                .run(core -> sweep.holding.partition.refill(
-                        sweep.log, sweep.position, jobs, end, shared.clock().millis()));
+    private static void refill(Sweep sweep, List<ConsumerRecord<byte[], byte[]>> records, long end) {
+        sweep.queue.door().refill(sweep.log, sweep.position, records, end);
         sweep.position = end;
     }
 }

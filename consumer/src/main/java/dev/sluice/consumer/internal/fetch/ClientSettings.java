@@ -2,7 +2,9 @@ package dev.sluice.consumer.internal.fetch;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.consumer.internal.commit.Timing;
 import dev.sluice.consumer.internal.schedule.Limits;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -21,59 +23,58 @@ public final class ClientSettings {
     private ClientSettings() {}
 
     /** Forwards tasks. A record that was read can be far larger than the producer's usual limits once decompressed. */
-    public static Producer<byte[], byte[]> forwarder(Clients clients) {
+    public static Producer<byte[], byte[]> forwarder(Clients clients, int smallestRecordLimit) {
         return clients.producer(
                 "forward",
-                Map.of("batch.size", 64 << 10),
+                // Older clients never store a batch that is over its topic's limit.
+                Map.of("batch.size", Math.min(64 << 10, smallestRecordLimit)),
                 Map.of(
                         "compression.type", "zstd",
                         "max.request.size", LARGEST_RECORD,
                         "buffer.memory", 2L * LARGEST_RECORD,
                         "linger.ms", 1,
-                        // Short, so that trouble is reported soon. The outbox tries again for ever.
+                        // Short, so that trouble is reported soon. The writer tries again for ever.
                         "max.block.ms", 2_000,
                         "request.timeout.ms", 10_000,
                         "delivery.timeout.ms", 15_000));
     }
 
-    static Member queueReader(Clients clients, Fleet fleet, Limits limits, PollBudget budget) {
+    /** How much one poll may decompress. It is above the fetch size, so that only compressed topics ever meet it. */
+    static long pollBytes(Limits limits) {
+        return limits.bytes() / 2;
+    }
+
+    static Consumer<byte[], byte[]> member(Clients clients, Fleet fleet, Limits limits, ByteBudget budget) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.putAll(fetching(limits));
         // A resumed partition waits out the fetch that is in flight for the idle ones, which the buffer must cover.
         defaults.put("fetch.max.wait.ms", 250);
-        return member(clients, fleet.group(), fleet.queue(), "none", defaults, budget);
+        Map<String, Object> fixed = new HashMap<>(Map.of("group.id", fleet.group(), "auto.offset.reset", "none"));
+        String instance = setting(clients, "group.instance.id", "");
+        if (!instance.isEmpty()) {
+            // Several queues can share one group, and each has its own member in it.
+            fixed.put("group.instance.id", instance + "." + fleet.queue());
+        }
+        return clients.consumer(clients.memberRole(fleet.queue()), defaults, fixed, budget);
     }
 
-    static Consumer<byte[], byte[]> readyReader(Clients clients, Fleet fleet, Limits limits, PollBudget budget) {
-        return clients.consumer(fleet.readyTopic(), fetching(limits), Map.of("auto.offset.reset", "none"), budget);
+    static BoundedConsumer readyReader(Clients clients, Limits limits) {
+        return BoundedConsumer.unassigned(clients, "ready", pollBytes(limits), fetching(limits));
     }
 
-    static Consumer<byte[], byte[]> catchUpReader(Clients clients, Fleet fleet, Limits limits, PollBudget budget) {
-        return clients.consumer(
-                fleet.queue() + "-catch-up",
-                fetching(limits),
-                Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10, "max.partition.fetch.bytes", 256 << 10),
-                budget);
+    static BoundedConsumer catchUpReader(Clients clients, Limits limits) {
+        Map<String, Object> settings = new HashMap<>(fetching(limits));
+        settings.putAll(Map.of("fetch.max.wait.ms", 10, "max.partition.fetch.bytes", 256 << 10));
+        return BoundedConsumer.unassigned(clients, "catch-up", pollBytes(limits), settings);
     }
 
-    static Consumer<byte[], byte[]> orderReader(Clients clients, Fleet fleet) {
-        // The broker answers as soon as there is an order, so a long wait only saves idle requests.
-        return clients.consumer(fleet.stateTopic(), Map.of("fetch.max.wait.ms", 5_000), Map.of());
+    public static Timing timing(Clients clients, Duration drainTimeout) {
+        long rebalance = number(clients, "max.poll.interval.ms", KAFKA_MAX_POLL_MILLIS) / 2;
+        return new Timing(leaseMillis(clients), drainTimeout.toMillis(), rebalance);
     }
 
-    static Consumer<byte[], byte[]> restorer(Clients clients, Fleet fleet) {
-        return clients.consumer(
-                fleet.queue() + "-restore", Map.of(), Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10));
-    }
-
-    /** How long after a commit was sent the group is sure to count the worker as a member. */
-    static long leaseMillis(Clients clients) {
+    private static long leaseMillis(Clients clients) {
         return number(clients, "session.timeout.ms", SESSION_MILLIS) * 3 / 4;
-    }
-
-    /** How long a rebalance callback may take. */
-    static long callbackMillis(Clients clients) {
-        return number(clients, "max.poll.interval.ms", KAFKA_MAX_POLL_MILLIS) / 2;
     }
 
     /** One poll must be small beside the buffer, since it can take the buffer over its limit. */
@@ -98,24 +99,7 @@ public final class ClientSettings {
         return defaults;
     }
 
-    private static Member member(
-            Clients clients,
-            String group,
-            String topic,
-            String reset,
-            Map<String, Object> defaults,
-            PollBudget budget) {
-        Map<String, Object> fixed = new HashMap<>(Map.of("group.id", group, "auto.offset.reset", reset));
-        String instance = setting(clients, "group.instance.id", "");
-        if (!instance.isEmpty()) {
-            // Several queues can share one group, and each has its own member in it.
-            fixed.put("group.instance.id", instance + "." + topic);
-        }
-        return new Member(
-                () -> clients.consumer(clients.memberRole(topic), defaults, fixed, budget), usesNewerProtocol(clients));
-    }
-
-    private static boolean usesNewerProtocol(Clients clients) {
+    static boolean usesNewerProtocol(Clients clients) {
         return "consumer".equalsIgnoreCase(setting(clients, "group.protocol", "classic"));
     }
 

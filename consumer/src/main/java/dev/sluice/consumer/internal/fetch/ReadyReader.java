@@ -1,51 +1,55 @@
 package dev.sluice.consumer.internal.fetch;
 
-import dev.sluice.common.Fleet;
-import dev.sluice.consumer.internal.engine.Router;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.consumer.internal.observe.Problems;
 import dev.sluice.consumer.internal.schedule.Limits;
 import dev.sluice.consumer.internal.schedule.Log;
-import java.util.List;
+import dev.sluice.consumer.internal.threads.Clock;
+import dev.sluice.consumer.internal.threads.Supervisor;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads due retries and redrives: partition p of the ready topic, for as long as the worker holds p of the queue. */
-final class ReadyReader extends SideReader {
-    private static final long IDLE_MILLIS = 1_000;
+/** Reads due retries and redrives: partition p of each ready topic, for as long as the worker owns p of its queue. */
+public final class ReadyReader extends SharedReader {
+    private static final long IDLE_MILLIS = 5_000;
     private static final long PAUSED_MILLIS = 10;
 
-    private final Fleet fleet;
-    private final Assignment assignment;
-    private final Feed feed;
-    private List<Holding> followed = List.of();
+    private final Map<String, Feed> feeds = new HashMap<>();
+    /** Only a feed that has just read, or was refused, can have less room than at the last look. */
+    private final Set<Feed> toCheck = new HashSet<>();
 
-    ReadyReader(Shared shared, Fleet fleet, Router router, Limits limits, Assignment assignment) {
-        this(shared, fleet, router, limits, assignment, PollBudget.within(limits));
+    public ReadyReader(Clients clients, Limits limits, Clock clock, Problems problems, Supervisor supervisor) {
+        super("ready", () -> ClientSettings.readyReader(clients, limits), clock, problems, supervisor);
     }
 
-    private ReadyReader(
-            Shared shared, Fleet fleet, Router router, Limits limits, Assignment assignment, PollBudget budget) {
-        super(fleet.readyTopic(), shared, ClientSettings.readyReader(shared.clients(), fleet, limits, budget));
-        this.fleet = fleet;
-        this.assignment = assignment;
-        this.feed = new Feed(shared, fleet, Log.READY, router, consumer, budget);
+    /** Call before the thread starts, and wake it whenever the queue's partitions change. */
+    public void add(QueueSource queue) {
+        feeds.put(queue.fleet().readyTopic(), new Feed(queue, Log.READY, this::seek));
     }
 
     @Override
-    void read() {
-        List<Holding> holdings = assignment.holdings();
-        if (!holdings.equals(followed)) {
-            consumer.assign(holdings.stream()
-                    .map(held -> TopicWatch.locate(fleet, Log.READY, held.partition.number()))
-                    .toList());
-            feed.follow(holdings);
-            followed = holdings;
+    protected void read() {
+        feeds.values().stream().filter(feed -> feed.follow(this::forget)).forEach(toCheck::add);
+        Set<TopicPartition> paused = new HashSet<>();
+        toCheck.removeIf(feed -> !paused.addAll(feed.refused(feed.partitions())));
+        for (Batch batch : poll(paused, paused.isEmpty() ? IDLE_MILLIS : PAUSED_MILLIS)) {
+            feedOf(batch.from()).admit(batch);
         }
-        if (holdings.isEmpty()) {
-            rest(IDLE_MILLIS);
-            return;
-        }
-        Set<TopicPartition> refused = feed.refused(consumer.assignment());
-        Feed.pauseOnly(consumer, refused);
-        feed.poll(refused.isEmpty() ? IDLE_MILLIS : PAUSED_MILLIS);
+    }
+
+    @Override
+    protected void outOfRange(TopicPartition partition, long offset, long start) {
+        feedOf(partition).outOfRange(partition, offset, start);
+    }
+
+    private Feed feedOf(TopicPartition partition) {
+        Feed feed = requireNonNull(feeds.get(partition.topic()));
+        toCheck.add(feed);
+        return feed;
     }
 }

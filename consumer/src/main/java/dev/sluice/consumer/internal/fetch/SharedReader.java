@@ -105,6 +105,11 @@ public abstract class SharedReader extends Service {
         }
     }
 
+    /** As {@link #wake}, but lets a poll finish. */
+    protected final void endRest() {
+        super.wake();
+    }
+
     @Override
     protected final void step() {
         try {

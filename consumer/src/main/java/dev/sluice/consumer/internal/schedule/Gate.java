@@ -9,9 +9,9 @@ import java.util.ArrayDeque;
  * <p>A lane that is turned away rests here, and may be parked. When there is room it gets a pass, which keeps its place
  * until it has been read back and is next in line again.
  */
-public final class Gate {
+final class Gate {
     final boolean batches;
-    final Gathering gathering;
+    final PendingBatch pendingBatch;
     private final ArrayDeque<Lane> waiting = new ArrayDeque<>();
 
     private int limit;
@@ -21,22 +21,26 @@ public final class Gate {
     Gate(int limit, int batchSize, long lingerMillis) {
         this.limit = limit;
         this.batches = batchSize > 1;
-        this.gathering = new Gathering(batchSize, lingerMillis);
+        this.pendingBatch = new PendingBatch(batchSize, lingerMillis);
     }
 
     /** A lower limit holds for every job that has not started, so a batch that is being gathered must pass again. */
-    public void limit(int jobs, long now) {
+    void limit(int jobs, long now) {
         boolean lower = jobs < limit;
         limit = jobs;
         if (lower) {
-            gathering.takeAll().forEach(lane -> lane.partition.sendBack(lane, now));
+            sendBatchBack(now);
         }
         handOutPasses(now);
     }
 
+    void sendBatchBack(long now) {
+        pendingBatch.takeAll().forEach(lane -> lane.partition.sendBack(lane, now));
+    }
+
     /** Lets the lane that is next in line through its first job's gate, or leaves it waiting there. */
     static boolean admits(Lane lane, long now) {
-        Gate gate = lane.first().gate();
+        Gate gate = lane.partition.queue.gates.of(lane.first());
         boolean admitted = gate == null || gate.enter(lane, now);
         returnPass(lane, now);
         return admitted;
@@ -44,7 +48,7 @@ public final class Gate {
 
     /** Whether a lane that was let through some time ago is still within its type's limit. */
     static boolean stillAdmits(Lane lane) {
-        Gate gate = lane.first().gate();
+        Gate gate = lane.partition.queue.gates.of(lane.first());
         return gate == null || (gate == lane.gate && gate.inside <= gate.limit);
     }
 
@@ -64,12 +68,12 @@ public final class Gate {
     }
 
     boolean hasBatch(boolean moreReady, long now) {
-        return gathering.isDue(limit, moreReady, now);
+        return pendingBatch.isDue(limit, moreReady, now);
     }
 
     void forget(Partition partition) {
         waiting.removeIf(lane -> lane.partition == partition);
-        gathering.removeIf(lane -> lane.partition == partition);
+        pendingBatch.removeIf(lane -> lane.partition == partition);
     }
 
     private static void returnPass(Lane lane, long now) {
@@ -87,7 +91,7 @@ public final class Gate {
             lane.gate = this;
             return true;
         }
-        lane.state = Lane.State.GATED;
+        lane.waitAtGate();
         waiting.addLast(lane);
         lane.partition.parking.review(lane, now);
         return false;

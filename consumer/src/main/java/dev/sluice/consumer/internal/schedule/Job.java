@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
 
-/** A task in memory, as far as scheduling cares. Callers extend it with the record itself. */
+/** A task in memory, as far as scheduling cares. Callers extend it with the record itself, and can override nothing. */
 public class Job {
     /** The key hash of a task with no key. */
     public static final long NO_KEY = 0;
@@ -12,6 +12,7 @@ public class Job {
     final Log log;
     final long offset;
     final long key;
+    final TaskKind kind;
     final boolean ordered;
     final int bytes;
     final long timestamp;
@@ -29,15 +30,16 @@ public class Job {
     boolean leads;
     /** Its place among the running jobs, or -1. */
     int slot = -1;
-    /** Whether this attempt counts towards its partition's {@link Probation}. */
+    /** Whether this attempt counts towards its partition's {@link CrashWatch}. */
     boolean watched;
 
     /** Only a job with a key can be ordered. */
-    public Job(Log log, long offset, long key, boolean ordered, int bytes, long timestamp) {
+    public Job(Log log, long offset, long key, TaskKind kind, int bytes, long timestamp) {
         this.log = log;
         this.offset = offset;
         this.key = key;
-        this.ordered = ordered && key != NO_KEY;
+        this.kind = kind;
+        this.ordered = kind.ordered() && key != NO_KEY;
         this.bytes = bytes;
         this.timestamp = timestamp;
     }
@@ -93,34 +95,18 @@ public class Job {
         return nextInBatch;
     }
 
-    /** The job that a sprint may go on to; see {@link Scheduler#sprintsUntil}. */
-    public final @Nullable Job follower() {
-        Job follower = next;
-        return follower != null && follower.isPlain() ? follower : null;
+    /** What its last attempt failed with, if that was kept. Valid from {@link Scheduler#take} until the attempt ends. */
+    public final @Nullable String lastError() {
+        return lane().error;
     }
 
-    /** The gate that it must pass to start, asked each time that it is next in line. */
-    protected @Nullable Gate gate() {
-        return null;
-    }
-
-    /** Whether it has no gate, and will need nothing more once it has run. A runner may ask without the lock. */
-    protected boolean isPlain() {
-        return gate() == null;
-    }
-
-    /** What {@link QueueState#wakeEarly} knows it by. */
-    protected int idHash() {
-        return 0;
+    /** Whether its partition is still this worker's. Any thread may ask, once the job has been taken. */
+    public final boolean isOwned() {
+        return !lane().partition.dropped;
     }
 
     final Lane lane() {
         return requireNonNull(lane);
-    }
-
-    /** Whether an owner with other ordering settings chose its lane. */
-    final boolean isStray() {
-        return lane().id != laneId();
     }
 
     final long laneId() {

@@ -29,7 +29,7 @@ final class Lane {
 
     final long id;
     final Partition partition;
-    State state = State.EMPTY;
+    private State state = State.EMPTY;
 
     @Nullable
     Job head;
@@ -49,6 +49,10 @@ final class Lane {
     boolean noted;
     /** A hash of the first task's id while it waits to retry, by which a cancellation finds it even when parked. */
     int idHash;
+
+    /** What the first task last failed with. Set through {@link #keepError}. */
+    @Nullable
+    String error;
 
     /** The gate that keeps a place for it. */
     @Nullable
@@ -116,6 +120,60 @@ final class Lane {
         strikes = 0;
         noted = false;
         idHash = 0;
+        keepError(null);
+    }
+
+    /** Errors go into checkpoints, so a partition keeps only so many. */
+    void keepError(@Nullable String text) {
+        if (error != null) {
+            error = null;
+            partition.keptErrors--;
+        }
+        if (text != null && partition.keptErrors < Partition.MAX_KEPT_ERRORS) {
+            error = text;
+            partition.keptErrors++;
+        }
+    }
+
+    boolean is(State which) {
+        return state == which;
+    }
+
+    /** Takes the state of a lane that nothing holds, and returns it. */
+    State release(long now) {
+        state = due > now ? State.SLEEPING : head != null ? State.READY : State.EMPTY;
+        return state;
+    }
+
+    void block() {
+        move(state == State.EMPTY || state == State.BLOCKED, State.BLOCKED);
+    }
+
+    void waitAtGate() {
+        move(state == State.READY, State.GATED);
+    }
+
+    void detain() {
+        move(state == State.READY, State.CLEARING);
+    }
+
+    void gather() {
+        move(state == State.READY || state == State.CLEARING, State.GATHERED);
+    }
+
+    void start() {
+        move(state == State.READY || state == State.CLEARING || state == State.GATHERED, State.RUNNING);
+    }
+
+    void forward() {
+        move(state == State.RUNNING, State.FORWARDING);
+    }
+
+    private void move(boolean allowed, State next) {
+        if (!allowed) {
+            throw new IllegalStateException("a lane cannot go from " + state + " to " + next);
+        }
+        state = next;
     }
 
     /** Whether its first task will not be wanted for a while, so that even that one may be parked. */

@@ -4,6 +4,7 @@ import dev.sluice.common.internal.checkpoint.Checkpoint;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.Checkpoint.OrderedTypes;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Range;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
@@ -22,7 +23,7 @@ final class Ledger {
         Page ready = new Page(partition.cursor(Log.READY));
         List<Held> held = new ArrayList<>();
         int retrying = 0;
-        for (Lane lane : partition.allLanes()) {
+        for (Lane lane : partition.lanes.all()) {
             if (isPlain(lane)) {
                 for (Job job = lane.head; job != null; job = job.next) {
                     (job.log == Log.QUEUE ? queue : ready).add(job.offset);
@@ -31,37 +32,44 @@ final class Ledger {
                 Held entry = hold(lane, wallOffset);
                 held.add(entry);
                 entry.spans().forEach(span -> (span.ready() ? ready : queue).lowerBaseTo(span.from()));
-                retrying += lane.state == Lane.State.SLEEPING ? 1 : 0;
+                retrying += lane.is(Lane.State.SLEEPING) ? 1 : 0;
             }
         }
+        int ordering = partition.queue.settings.ordering();
         Summary summary = new Summary(
                 queue.marks(),
                 ready.marks(),
                 clean,
-                partition.probation.crashes,
-                queue.isMixed() || ready.isMixed() ? mixed(partition.queue.ordering) : partition.queue.ordering,
+                partition.crashWatch.crashes,
+                queue.isMixed() || ready.isMixed() ? mixed(ordering) : ordering,
                 partition.unfinished(),
                 clean ? 0 : partition.running,
                 retrying,
-                partition.oldestReady(),
+                partition.ready.oldest(),
                 new Load(partition.queue.concurrency, partition.parking.lanes, clean ? null : partition.pausedFor));
         return new Checkpoint(summary, queue.ranges(), ready.ranges(), held);
     }
 
     /** Restores held lanes as parked ones, so that their keys stay blocked and nothing is read until it is due. */
-    static void read(Partition partition, Checkpoint checkpoint, long now, long wallOffset) {
+    static void read(Partition partition, Checkpoint checkpoint, long wallOffset) {
         Summary summary = checkpoint.summary();
-        int ordering = partition.queue.ordering;
+        int ordering = partition.queue.settings.ordering();
         boolean reordered = summary.ordering() != ordering && summary.ordering() != mixed(ordering);
         for (Held held : checkpoint.held()) {
-            Lane lane = partition.laneFor(held.lane(), now);
+            Lane lane = partition.laneFor(held.lane());
             lane.failures = held.failures();
             lane.idHash = held.idHash();
             lane.due = held.dueMillis() == 0 ? 0 : held.dueMillis() - wallOffset;
             lane.strikes = held.strikes() + (held.noted() && !summary.clean() ? 1 : 0);
-            held.spans().forEach(span -> partition.parking.park(lane, span));
-            if (lane.parked != null) {
-                lane.parked.anyType = held.anyType() || reordered;
+            lane.keepError(held.error());
+            // A span that does not name its types has those that the fingerprint stands for.
+            OrderedTypes implied = held.anyType() || reordered ? null : partition.queue.settings.orderedTypes();
+            for (Span span : held.spans()) {
+                partition.parking.park(
+                        lane,
+                        span.types() != null
+                                ? span
+                                : new Span(span.ready(), span.from(), span.last(), span.count(), implied));
             }
         }
     }
@@ -73,7 +81,12 @@ final class Ledger {
 
     /** Whether offsets alone describe it. */
     private static boolean isPlain(Lane lane) {
-        if (lane.parked != null || lane.failures > 0 || lane.due != 0 || lane.strikes > 0 || lane.noted) {
+        if (lane.parked != null
+                || lane.failures > 0
+                || lane.due != 0
+                || lane.strikes > 0
+                || lane.noted
+                || lane.error != null) {
             return false;
         }
         for (Job job = lane.head; job != null && job.next != null; job = job.next) {
@@ -87,18 +100,26 @@ final class Ledger {
     private static Held hold(Lane lane, long wallOffset) {
         ArrayDeque<Span> spans = new ArrayDeque<>(1);
         Parking parking = lane.partition.parking;
-        boolean anyType = false;
+
         for (Job job = lane.head; job != null; job = job.next) {
-            parking.extend(spans, Parked.spanOf(job));
-            anyType |= job.isStray();
+            parking.extend(spans, parking.spanOf(lane, job));
         }
         if (lane.parked != null) {
             lane.parked.spans.forEach(span -> parking.extend(spans, span));
-            anyType |= lane.parked.anyType;
         }
+        OrderedTypes current = lane.partition.queue.settings.orderedTypes();
+        boolean anyType = spans.stream().anyMatch(span -> !current.equals(span.types()));
         long due = lane.due == 0 ? 0 : Math.max(0, lane.due + wallOffset);
         return new Held(
-                lane.id, lane.failures, due, lane.idHash, lane.strikes, lane.noted, anyType, null, List.copyOf(spans));
+                lane.id,
+                lane.failures,
+                due,
+                lane.idHash,
+                lane.strikes,
+                lane.noted,
+                anyType,
+                lane.error,
+                List.copyOf(spans));
     }
 
     /** The unfinished offsets of one log. */

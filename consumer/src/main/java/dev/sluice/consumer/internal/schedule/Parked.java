@@ -11,8 +11,6 @@ final class Parked {
     /** In the lane's order, and never empty. The first one's start must not move while {@link #hungry}. */
     final ArrayDeque<Span> spans = new ArrayDeque<>(1);
 
-    /** Set when the spans were written under other ordering settings, so a record's type says nothing. */
-    boolean anyType;
     /** How many jobs a refill brings the lane up to. */
     int quota = MIN_QUOTA;
 
@@ -23,10 +21,6 @@ final class Parked {
 
     Parked(Lane lane) {
         this.lane = lane;
-    }
-
-    static Span spanOf(Job job) {
-        return new Span(job.log == Log.READY, job.offset, job.offset, 1, null);
     }
 
     static Log logOf(Span span) {

@@ -2,12 +2,14 @@ package dev.sluice.consumer.internal.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.common.internal.checkpoint.Checkpoint.OrderedTypes;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,14 @@ final class Parking {
         this.partition = partition;
     }
 
+    /** A span of one task of a lane. */
+    Span spanOf(Lane lane, Job job) {
+        // The lane can date from other ordering settings, under which the job's type was ordered.
+        OrderedTypes types =
+                lane.id == job.key && !job.ordered ? OrderedTypes.ALL : partition.queue.settings.orderedTypes();
+        return new Span(job.log == Log.READY, job.offset, job.offset, 1, types);
+    }
+
     /** Adds tasks at the end of a lane. */
     void park(Lane lane, Span span) {
         countSpans(extend(parkedOf(lane).spans, span));
@@ -51,12 +61,13 @@ final class Parking {
         if (last == null
                 || last.ready() != more.ready()
                 || last.last() >= more.from()
+                || !Objects.equals(last.types(), more.types())
                 || (last.last() + 1 < more.from() && isMixed(Parked.logOf(last), last.last() + 1))) {
             spans.addLast(more);
             return 1;
         }
         spans.removeLast();
-        spans.addLast(new Span(last.ready(), last.from(), more.last(), last.count() + more.count(), null));
+        spans.addLast(new Span(last.ready(), last.from(), more.last(), last.count() + more.count(), last.types()));
         return 0;
     }
 
@@ -88,7 +99,9 @@ final class Parking {
             setHungry(parked, false);
         } else if (!parked.hungry && lane.size <= quotaOf(parked) / 2) {
             if (now - parked.refilledAt < BRISK_MILLIS && lane.failures == 0) {
-                parked.quota = Math.min(parked.quota * 2, Math.max(1, partition.queue.limits.tasks() / 8));
+                parked.quota = Math.min(
+                        parked.quota * 2,
+                        Math.max(1, partition.queue.settings.limits().tasks() / 8));
             }
             parked.refilledAt = now;
             setHungry(parked, true);
@@ -144,7 +157,7 @@ final class Parking {
         if (own != null) {
             feed(own, job);
         }
-        if (keyed == null || !(job.ordered || (keyed.anyType && isMixed(job.log, job.offset)))) {
+        if (keyed == null || !covers(keyed.first(), job)) {
             return;
         }
         if (own == null) {
@@ -153,6 +166,12 @@ final class Parking {
             // After a change of ordering both lanes can name it, and it is not missing from the second.
             skipTo(keyed, job.offset + 1, true);
         }
+    }
+
+    /** Whether a record of the span's key, within its offsets, is one of its tasks. In doubt it is. */
+    private boolean covers(Span span, Job job) {
+        OrderedTypes types = span.types();
+        return types != null ? types.includes(job.kind.typeHash()) : job.ordered || isMixed(job.log, job.offset);
     }
 
     private boolean isMixed(Log log, long offset) {
@@ -190,19 +209,20 @@ final class Parking {
             // The task that the attempts belonged to is no longer in the log.
             parked.lane.forgetFirst();
         }
-        // A span for any type can yield more tasks than it counted, and must not look empty before it is.
+        // A span of unknown types can yield more tasks than it counted, and must not look empty before it is.
         long count = taken ? Math.max(offset <= span.last() ? 1 : 0, span.count() - 1) : span.count();
         tasks -= span.count() - count;
         parked.spans.removeFirst();
         if (offset <= span.last()) {
-            parked.spans.addFirst(new Span(span.ready(), offset, span.last(), count, null));
+            parked.spans.addFirst(new Span(span.ready(), offset, span.last(), count, span.types()));
             return;
         }
         parked.feeding = false;
         countSpans(-1);
         tasks -= count;
-        if (count > 0 && !parked.anyType) {
-            partition.queue.signals.missed(partition, Parked.logOf(span), span.from(), span.last() + 1, count);
+        if (count > 0 && span.types() != null) {
+            partition.queue.signals.missed(
+                    partition.claim.partition(), Parked.logOf(span), span.from(), span.last() + 1, count);
         }
         if (parked.spans.isEmpty()) {
             parked.lane.parked = null;
@@ -218,8 +238,8 @@ final class Parking {
         countSpans(-later.size());
         for (Job job = lane.cutAfter(keep); job != null; job = job.next) {
             partition.release(job);
-            parked.anyType |= job.isStray();
-            park(lane, Parked.spanOf(job));
+
+            park(lane, spanOf(lane, job));
         }
         later.forEach(span -> countSpans(extend(parked.spans, span)));
         parked.quota = Math.max(keep, lane.isResting() ? Parked.MIN_QUOTA : 1);

@@ -13,19 +13,22 @@ public final class Partition {
     /** How long a refused partition is watched before it counts as clogged. */
     private static final long CLOG_MILLIS = 50;
 
+    static final int MAX_KEPT_ERRORS = 1_000;
+
     final QueueState queue;
-    final int number;
+    final Claim claim;
     final LaneTable lanes = new LaneTable();
     final ReadyLanes ready = new ReadyLanes();
-    final Express express = new Express(this);
+
     final Buffer buffer = new Buffer();
     final Parking parking = new Parking(this);
-    final Probation probation;
+    final CrashWatch crashWatch;
     private final Cursor queueCursor;
     private final Cursor readyCursor;
 
     int running;
     int forwarding;
+    int keptErrors;
     /** Set by the first commit, which marks the partition as taken. No task starts before that. */
     boolean claimed;
 
@@ -51,18 +54,18 @@ public final class Partition {
     private long finishedAtCheck;
     private long checkedAt;
 
-    Partition(QueueState queue, int number, Checkpoint from, long now) {
+    Partition(QueueState queue, Claim claim, Checkpoint from, long now) {
         this.queue = queue;
-        this.number = number;
+        this.claim = claim;
         var summary = from.summary();
-        boolean mixed = summary.ordering() != queue.ordering;
+        boolean mixed = summary.ordering() != queue.settings.ordering();
         queueCursor = new Cursor(summary.queue(), from.queueRanges(), mixed);
         readyCursor = new Cursor(summary.ready(), from.readyRanges(), mixed);
-        probation = new Probation(summary.crashes() + (summary.clean() ? 0 : 1), summary.running(), now);
+        crashWatch = new CrashWatch(summary.crashes() + (summary.clean() ? 0 : 1), summary.running(), now);
     }
 
-    public int number() {
-        return number;
+    public Claim claim() {
+        return claim;
     }
 
     public QueueState queue() {
@@ -111,7 +114,7 @@ public final class Partition {
         cursor.passTo(start);
         if (start > from) {
             version++;
-            queue.signals.missed(this, log, from, start, before - (cursor.inheritedTasks - cursor.high));
+            queue.signals.missed(claim.partition(), log, from, start, before - (cursor.inheritedTasks - cursor.high));
         }
     }
 
@@ -136,45 +139,38 @@ public final class Partition {
         return version;
     }
 
-    public boolean hasUncommitted() {
+    boolean hasUncommitted() {
         return committedVersion < version;
     }
 
     /** Whether a task is waiting for the next commit. */
-    public boolean needsCommit() {
+    boolean needsCommit() {
         return committedVersion < urgentVersion;
     }
 
-    /** Whether commits should follow each other closely, because the last owner died. */
-    public boolean hurriesCommits(long now) {
-        return probation.hurriesCommits(now);
-    }
-
-    /** Whether any task is running or on the way to its next home. */
-    public boolean isBusy() {
-        return running + forwarding > 0;
-    }
-
-    public boolean isDropped() {
-        return dropped;
-    }
-
-    /** The first offset never read. */
-    public long high(Log log) {
-        return cursor(log).high;
-    }
-
     /** Unfinished tasks below the high marks, in memory or not. */
-    public long unfinished() {
+    long unfinished() {
         return buffer.jobs + parking.tasks + queueCursor.inheritedTasks + readyCursor.inheritedTasks;
     }
 
-    public int parkedKeys() {
-        return parking.lanes;
+    PartitionReport report(long now) {
+        var need = new PartitionReport.CommitNeed(hasUncommitted(), needsCommit(), crashWatch.hurriesCommits(now));
+        return new PartitionReport(
+                claim,
+                version,
+                need,
+                running,
+                forwarding,
+                unfinished(),
+                queueCursor.high,
+                readyCursor.high,
+                parking.lanes,
+                pauseReason(now));
     }
 
     /** Null if it is being read and its tasks can start. */
-    public @Nullable PauseReason pauseReason(long now) {
+    @Nullable
+    PauseReason pauseReason(long now) {
         if (closed) {
             return PauseReason.DRAINING;
         }
@@ -193,28 +189,7 @@ public final class Partition {
         return log == Log.QUEUE ? queueCursor : readyCursor;
     }
 
-    /** Whether it is open, and its last owner is not known to have died. */
-    boolean isCarefree() {
-        return !closed && probation.crashes == 0;
-    }
-
-    List<Lane> allLanes() {
-        List<Lane> all = lanes.all();
-        Lane shared = express.lane();
-        if (shared != null) {
-            all.add(shared);
-        }
-        return all;
-    }
-
-    /** The timestamp of the next new task to start, or 0. */
-    long oldestReady() {
-        Lane shared = express.lane();
-        return shared == null ? ready.oldest() : Math.max(0, shared.first().timestamp);
-    }
-
-    Lane laneFor(long id, long now) {
-        express.disband(now);
+    Lane laneFor(long id) {
         Lane lane = lanes.get(id);
         if (lane == null) {
             lane = new Lane(id, this);
@@ -224,19 +199,13 @@ public final class Partition {
     }
 
     private void admit(Job job, long now) {
-        Lane lane = lanes.get(job.laneId());
-        if (lane == null) {
-            lane = express.laneFor(job, now);
-        }
-        if (lane == null) {
-            lane = laneFor(job.laneId(), now);
-        }
+        Lane lane = laneFor(job.laneId());
         if (lane.parked != null) {
-            parking.park(lane, Parked.spanOf(job));
+            parking.park(lane, parking.spanOf(lane, job));
             return;
         }
         hold(lane, job);
-        if (lane.state == Lane.State.EMPTY) {
+        if (lane.is(Lane.State.EMPTY)) {
             place(lane, now);
         }
     }
@@ -252,7 +221,7 @@ public final class Partition {
 
     private void count(Job job, int sign) {
         cursor(job.log).jobs += sign;
-        express.count(job, sign);
+
         buffer.add(sign, (long) sign * job.bytes);
         queue.buffer.add(sign, (long) sign * job.bytes);
     }
@@ -266,21 +235,8 @@ public final class Partition {
         queue.roomFreedIn(this);
     }
 
-    /** The tasks ahead of this one in its lane are finished. Returns how many those are. */
-    int finishUpTo(Job job) {
-        Lane lane = job.lane();
-        int before = lane.size;
-        while (lane.head != job) {
-            release(lane.removeFirst());
-        }
-        finished += before - lane.size;
-        version++;
-        queue.roomFreedIn(this);
-        return before - lane.size;
-    }
-
     void refilled(Lane lane, long now) {
-        if (lane.state == Lane.State.EMPTY) {
+        if (lane.is(Lane.State.EMPTY)) {
             version += lane.head == null ? 1 : 0;
             place(lane, now);
         } else {
@@ -290,20 +246,16 @@ public final class Partition {
 
     /** Puts a lane that nothing holds where it belongs. */
     void place(Lane lane, long now) {
-        if (lane.due > now) {
-            lane.state = Lane.State.SLEEPING;
+        Lane.State state = lane.release(now);
+        if (state == Lane.State.SLEEPING) {
             queue.sleepers.add(lane);
-        } else if (lane.head != null) {
-            lane.state = Lane.State.READY;
-            ready.add(lane, !probation.isResuming());
+        } else if (state == Lane.State.READY) {
+            ready.add(lane, !crashWatch.isResuming());
             queue.readyLanes++;
             queue.offer(this);
-        } else {
-            lane.state = Lane.State.EMPTY;
-            if (lane.parked == null && !express.is(lane)) {
-                lanes.remove(lane);
-                Gate.leave(lane, now);
-            }
+        } else if (lane.parked == null) {
+            lanes.remove(lane);
+            Gate.leave(lane, now);
         }
         parking.review(lane, now);
     }
@@ -329,14 +281,14 @@ public final class Partition {
     }
 
     void tick(long now) {
-        express.tick(now);
+
         PauseReason reason = pauseReason(now);
         if (reason != pausedFor) {
             pausedFor = reason;
             version++;
         }
         boolean busy = running > 0 || !ready.isEmpty() || !claimed || needsCommit();
-        if (probation.tick(busy, unfinished() > 0 || refused, now)) {
+        if (crashWatch.tick(busy, unfinished() > 0 || refused, now)) {
             version++;
         }
         parkIfClogged(now);
@@ -344,8 +296,7 @@ public final class Partition {
 
     /** Clogged: it may not read, has nothing to start, and would need over half a second to empty. */
     private void parkIfClogged(long now) {
-        boolean starved =
-                !closed && ready.isEmpty() && express.size() == 0 && !queue.hasRoomFor(this) && queue.mayPark();
+        boolean starved = !closed && ready.isEmpty() && !queue.hasRoomFor(this) && queue.mayPark();
         if (!starved || now - checkedAt >= CLOG_MILLIS) {
             if (starved && (finished - finishedAtCheck) * 10 < buffer.jobs) {
                 parking.shed();

@@ -26,10 +26,10 @@ final class Quarantine {
 
     /** Takes a lane that is next in line, unless it may simply start. */
     boolean detains(Lane lane, long now) {
-        if (lane.strikes >= FATAL_STRIKES || (lane.strikes == 0 && !lane.partition.probation.notesTasks(now))) {
+        if (lane.strikes >= FATAL_STRIKES || (lane.strikes == 0 && !lane.partition.crashWatch.notesTasks(now))) {
             return false;
         }
-        lane.state = Lane.State.CLEARING;
+        lane.detain();
         if (lane.strikes > 0) {
             suspects.addLast(lane);
         } else {
@@ -93,7 +93,7 @@ final class Quarantine {
     /** Forgets the lanes of a partition that starts nothing more. */
     void close(Partition partition) {
         for (Lane lane : partition.lanes.all()) {
-            if (lane.state == Lane.State.CLEARING) {
+            if (lane.is(Lane.State.CLEARING)) {
                 lane.noted = false;
             }
         }
@@ -103,7 +103,7 @@ final class Quarantine {
         if (alone != null && alone.partition == partition) {
             if (partition.dropped) {
                 endTurn();
-            } else if (alone.state == Lane.State.CLEARING) {
+            } else if (alone.is(Lane.State.CLEARING)) {
                 ended(alone);
             }
         }

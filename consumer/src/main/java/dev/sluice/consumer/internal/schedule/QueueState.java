@@ -1,14 +1,16 @@
 package dev.sluice.consumer.internal.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.common.PauseReason;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -25,46 +27,43 @@ public final class QueueState {
 
     private static final int PLENTY = 8_192;
 
-    final Limits limits;
-    final int ordering;
+    final QueueSettings settings;
     final Signals signals;
     final Buffer buffer = new Buffer();
     final Map<Integer, Partition> partitions = new TreeMap<>();
     final PriorityQueue<Lane> sleepers = new PriorityQueue<>(Comparator.comparingLong(lane -> lane.due));
     private final ArrayDeque<Partition> round = new ArrayDeque<>();
 
-    private final List<Gate> gates = new ArrayList<>();
-    private final List<Gate> batchGates = new ArrayList<>();
+    final Gates gates = new Gates();
+    private final Limits limits;
     /** The size of the worker's pool. */
     final int concurrency;
 
-    int priority;
+    final int priority;
     /** How far {@link #turn} moves with each start. */
-    private long stride = STRIDE_OF_WEIGHT_ONE;
+    private final long stride;
     /** Among queues of one priority, the lowest goes next. */
     long turn;
 
-    private @Nullable Throttle throttle;
+    private final @Nullable RateLimit rateLimit;
     private boolean throttled;
     private boolean paused;
 
     private final int plenty;
-
-    /** Whether new tasks may take their partition's {@link Express} lane. */
-    boolean quick;
-
-    int expressJobs;
 
     int readyLanes;
     int parkedSpans;
     boolean anyRefused;
     private long leasedUntil = Long.MIN_VALUE;
 
-    QueueState(Limits limits, int ordering, Signals signals, int concurrency) {
+    QueueState(QueueSettings settings, Signals signals, int concurrency) {
         this.concurrency = concurrency;
         this.plenty = Math.max(PLENTY, concurrency / 2);
-        this.limits = limits;
-        this.ordering = ordering;
+        this.settings = settings;
+        this.limits = settings.limits();
+        this.priority = settings.flow().priority();
+        this.stride = STRIDE_OF_WEIGHT_ONE / settings.flow().weight();
+        this.rateLimit = settings.flow().isLimited() ? new RateLimit() : null;
         this.signals = signals;
     }
 
@@ -73,106 +72,88 @@ public final class QueueState {
         leasedUntil = Math.max(leasedUntil, until);
     }
 
-    public boolean isLeased(long now) {
+    boolean isLeased(long now) {
         return now < leasedUntil;
     }
 
-    public void rank(int priority, int weight) {
-        this.priority = priority;
-        this.stride = STRIDE_OF_WEIGHT_ONE / weight;
+    /** No task of a paused queue starts, nor of a paused type. */
+    public void pause(boolean queue, Set<String> types, long now) {
+        paused = queue;
+        gates.pause(types, now);
     }
 
-    public void throttle(@Nullable Throttle throttle) {
-        this.throttle = throttle;
+    /** Changes how many of a type's tasks may run at once. */
+    public void limit(TaskKind.TypeLimits type, int tasks, long now) {
+        gates.of(type).limit(tasks, now);
     }
 
-    /** While paused, no task starts. */
-    public void pause(boolean paused) {
-        this.paused = paused;
+    /** For a queue with a rate limit, which starts nothing until it has a share. */
+    public void shareRate(double perSecond, long now) {
+        requireNonNull(rateLimit).share(perSecond, now);
     }
 
-    /** A gate for {@link Job#gate} to name. A batch size of 1 means no batches. */
-    public Gate addGate(int limit, int batchSize, long lingerMillis) {
-        Gate gate = new Gate(limit, batchSize, lingerMillis);
-        gates.add(gate);
-        if (gate.batches) {
-            batchGates.add(gate);
-        }
-        return gate;
+    public RateUse takeRateUse() {
+        return requireNonNull(rateLimit)
+                .takeUse(
+                        buffer.jobs,
+                        round.stream()
+                                .mapToInt(partition -> partition.ready.size())
+                                .sum());
     }
 
-    /** Ends the wait of the retries with these {@link Job#idHash} values. */
+    /** Ends the wait of the retries whose ids have these hashes. */
     public void wakeEarly(IntPredicate which, long now) {
         List<Lane> woken = new ArrayList<>();
         sleepers.removeIf(lane -> which.test(lane.idHash) && woken.add(lane));
         woken.forEach(lane -> wake(lane, now));
         for (Partition partition : partitions.values()) {
             for (Lane lane : partition.lanes.all()) {
-                if (lane.state == Lane.State.BLOCKED && which.test(lane.idHash)) {
+                if (lane.is(Lane.State.BLOCKED) && which.test(lane.idHash)) {
                     lane.due = 0;
                 }
             }
         }
     }
 
-    public int gated() {
-        return gates.stream().mapToInt(Gate::waiting).sum();
-    }
-
-    /** How many keys could start a task. */
-    public int readyKeys() {
-        return round.stream().mapToInt(partition -> partition.ready.size()).sum();
-    }
-
     /** Whether the pool has work for a while, so that a reader can afford to wait. */
     public boolean hasPlenty() {
-        return readyLanes + expressJobs >= plenty;
+        return readyLanes >= plenty;
     }
 
-    /** How long the oldest task that needs only a slot has been in the queue. */
-    public long longestWait(long wallNow) {
-        return partitions.values().stream()
-                .mapToLong(Partition::oldestReady)
+    public QueueReport report(long now) {
+        Collection<Partition> all = partitions.values();
+        long oldest = all.stream()
+                .mapToLong(p -> p.ready.oldest())
                 .filter(timestamp -> timestamp > 0)
-                .map(timestamp -> wallNow - timestamp)
-                .reduce(0, Math::max);
-    }
-
-    /** Whether some task should be starting, as far as its own state, pauses and rate limits go. */
-    public boolean hasTasksDue() {
-        return !paused
+                .min()
+                .orElse(0);
+        boolean due = !paused
                 && !throttled
-                && partitions.values().stream().anyMatch(p -> !p.closed && (!p.ready.isEmpty() || p.wantsRefill()));
+                && all.stream().anyMatch(p -> !p.closed && (!p.ready.isEmpty() || p.wantsRefill()));
+        return new QueueReport(
+                buffer.jobs,
+                buffer.bytes,
+                sleepers.size(),
+                gates.waiting(),
+                oldest,
+                due,
+                isParkingFull(),
+                reportPartitions(now));
     }
 
-    public Collection<Partition> partitions() {
-        return Collections.unmodifiableCollection(partitions.values());
+    public List<PartitionReport> reportPartitions(long now) {
+        List<PartitionReport> reports = new ArrayList<>(partitions.size());
+        partitions.values().forEach(partition -> reports.add(partition.report(now)));
+        return reports;
     }
 
-    public int bufferedTasks() {
-        return buffer.jobs;
-    }
-
-    public long bufferedBytes() {
-        return buffer.bytes;
-    }
-
-    public int sleeping() {
-        return sleepers.size();
-    }
-
-    public int parkedSpans() {
-        return parkedSpans;
-    }
-
-    public boolean isParkingFull() {
+    boolean isParkingFull() {
         return parkedSpans >= limits.parkedSpans();
     }
 
     boolean hasRoomFor(Partition partition) {
         return !isParkingFull()
-                && (!hasPlenty()
-                        || (partition.ready.size() + partition.express.size()) * partitions.size() < plenty / 2)
+                && (!hasPlenty() || partition.ready.size() * partitions.size() < plenty / 2)
                 && (buffer.isBelow(limits, 3, 1)
                         || (buffer.isBelow(limits, 6, 1) && partition.buffer.isBelow(limits, 3, partitions.size())));
     }
@@ -196,7 +177,7 @@ public final class QueueState {
     void roomFreedIn(Partition partition) {
         // A margin below the limit, so that a reader wakes for a batch and not for each task.
         if (anyRefused
-                && readyLanes + expressJobs < plenty * 3 / 4
+                && readyLanes < plenty * 3 / 4
                 && (buffer.isBelow(limits, 2, 1) || (partition.refused && hasRoomFor(partition)))) {
             anyRefused = false;
             signals.roomFreed();
@@ -211,7 +192,7 @@ public final class QueueState {
         if (isParkingFull()) {
             return PauseReason.TOO_MANY_PARKED_KEYS;
         }
-        return round.isEmpty() && expressJobs == 0
+        return round.isEmpty()
                 ? PauseReason.KEYS_BLOCKED
                 : throttled ? PauseReason.RATE_LIMITED : PauseReason.POOL_FULL;
     }
@@ -224,46 +205,22 @@ public final class QueueState {
         if (round.isEmpty() || !isOpen(now)) {
             return false;
         }
-        if (throttle != null) {
-            throttled = !throttle.isOpen();
+        if (rateLimit != null) {
+            throttled = !rateLimit.isOpen(now);
         }
         return !throttled;
     }
 
     /** A batch that should start now. */
     @Nullable
-    Gathering dueBatch(long now) {
-        for (int i = 0; i < batchGates.size() && isOpen(now); i++) {
-            if (batchGates.get(i).hasBatch(hasReady(now), now)) {
-                return batchGates.get(i).gathering;
-            }
-        }
-        return null;
-    }
-
-    /** When the next linger time is over. */
-    long nextBatchDue(long now) {
-        long next = Long.MAX_VALUE;
-        for (int i = 0; i < batchGates.size(); i++) {
-            long due = batchGates.get(i).gathering.due;
-            next = due > now ? Math.min(next, due) : next;
-        }
-        return next;
-    }
-
-    /** Until when a sprint may start tasks. A throttle must be asked for each. */
-    long sprintsUntil() {
-        return quick && throttle == null ? leasedUntil : Long.MIN_VALUE;
-    }
-
-    void sprinted(int tasks) {
-        turn += stride * tasks;
+    PendingBatch dueBatch(long now) {
+        return gates.anyBatches() && isOpen(now) ? gates.dueBatch(hasReady(now), now) : null;
     }
 
     void spend() {
         turn += stride;
-        if (throttle != null) {
-            throttle.spend();
+        if (rateLimit != null) {
+            rateLimit.spend();
         }
     }
 
@@ -288,17 +245,12 @@ public final class QueueState {
         partition.closed = true;
         partition.inRound = false;
         round.remove(partition);
-        if (!gates.isEmpty()) {
-            gates.forEach(gate -> gate.forget(partition));
-            partition.lanes.all().stream()
-                    .filter(lane -> lane.state != Lane.State.RUNNING)
-                    .forEach(lane -> Gate.leave(lane, now));
-        }
+        gates.close(partition, now);
     }
 
     void drop(Partition partition) {
         partition.dropped = true;
-        partitions.remove(partition.number);
+        partitions.remove(partition.claim.partition());
         sleepers.removeIf(lane -> lane.partition == partition);
         buffer.add(-partition.buffer.jobs, -partition.buffer.bytes);
         readyLanes -= partition.ready.size();

@@ -14,32 +14,32 @@ public final class Scheduler {
     private final Quarantine quarantine = new Quarantine();
     private final Slots slots;
     private long started;
+    private long claims;
 
     public Scheduler(int concurrency) {
         slots = new Slots(concurrency);
     }
 
-    /** {@code ordering} is any number that changes when the choice of which task types are ordered does. */
-    public QueueState addQueue(Limits limits, int ordering, Signals signals) {
-        QueueState queue = new QueueState(limits, ordering, signals, slots.capacity());
+    public QueueState addQueue(QueueSettings settings, Signals signals) {
+        QueueState queue = new QueueState(settings, signals, slots.capacity());
         queues.all.add(queue);
         return queue;
     }
 
     /** Takes over a partition where a checkpoint left it. {@code wallOffset} is the wall clock less {@code now}. */
     public Partition assign(QueueState queue, int number, Checkpoint from, long now, long wallOffset) {
-        Partition partition = new Partition(queue, number, from, now);
+        Partition partition = new Partition(queue, new Claim(number, ++claims), from, now);
         if (queue.partitions.putIfAbsent(number, partition) != null) {
             throw new IllegalStateException("partition " + number + " is already assigned");
         }
-        Ledger.read(partition, from, now, wallOffset);
+        Ledger.read(partition, from, wallOffset);
         for (Job orphan : slots.running()) {
-            if (orphan.partition().queue == queue && orphan.partition().number == number) {
-                partition.laneFor(orphan.lane().id, now).state = Lane.State.BLOCKED;
+            if (orphan.partition().queue == queue && orphan.partition().claim.partition() == number) {
+                partition.laneFor(orphan.lane().id).block();
             }
         }
         for (Lane lane : partition.lanes.all()) {
-            if (lane.state != Lane.State.BLOCKED) {
+            if (!lane.is(Lane.State.BLOCKED)) {
                 partition.place(lane, now);
             }
         }
@@ -54,7 +54,7 @@ public final class Scheduler {
 
     /** Starts nothing more from the partition. What is running goes on, and still counts for its checkpoint. */
     public void close(Partition partition, long now) {
-        partition.express.disband(now);
+
         partition.queue.close(partition, now);
         quarantine.close(partition);
     }
@@ -62,7 +62,7 @@ public final class Scheduler {
     /** Forgets the partition. Its running jobs keep their slots until they end, and change nothing then. */
     public void drop(Partition partition, long now) {
         if (!partition.dropped) {
-            partition.express.disband(now);
+
             partition.queue.drop(partition);
             close(partition, now);
         }
@@ -85,7 +85,7 @@ public final class Scheduler {
                     quarantine.advance(slots.busy());
                     return null;
                 }
-                Gathering due = queue.dueBatch(now);
+                PendingBatch due = queue.dueBatch(now);
                 if (due != null) {
                     return start(due.takeBatch(), now);
                 }
@@ -95,7 +95,7 @@ public final class Scheduler {
                 if (lane.gate == null || !lane.gate.batches || lane.strikes > 0) {
                     return start(lane, true, now);
                 }
-                lane.gate.gathering.add(lane, now);
+                lane.gate.pendingBatch.add(lane, now);
             }
         }
     }
@@ -104,32 +104,9 @@ public final class Scheduler {
     public long nextBatchDue(long now) {
         long due = Long.MAX_VALUE;
         for (int i = 0; i < queues.all.size(); i++) {
-            due = Math.min(due, queues.all.get(i).nextBatchDue(now));
+            due = Math.min(due, queues.all.get(i).gates.nextBatchDue(now));
         }
         return due;
-    }
-
-    /**
-     * Until when the runner of a job that was just taken may go on to its {@link Job#follower}, and so on, each time
-     * that one is finished. It must stop, and call {@link #sprinted}, before the core is changed other than by taking
-     * or finishing another job.
-     */
-    public long sprintsUntil(Job job) {
-        Lane lane = job.lane();
-        boolean fresh = lane.failures == 0 && lane.strikes == 0 && !lane.noted;
-        return fresh && lane.size > 1 && lane.gate == null && lane.partition.isCarefree()
-                ? lane.partition.queue.sprintsUntil()
-                : Long.MIN_VALUE;
-    }
-
-    /** The jobs from {@code first} up to {@code running} are finished, and that one holds the slot. Returns how many. */
-    public int sprinted(Job first, Job running) {
-        slots.vacate(first);
-        slots.occupy(running, true);
-        int finished = first.partition().finishUpTo(running);
-        started += finished;
-        first.partition().queue.sprinted(finished);
-        return finished;
     }
 
     /** The task needs nothing more. */
@@ -139,13 +116,19 @@ public final class Scheduler {
         }
     }
 
-    /** The task runs again at {@code due}, and its key waits. */
-    public void retry(Job job, long due, boolean spendsAttempt, long now) {
-        if (endUnfinished(job, now)) {
+    /**
+     * The task runs again at {@code due}, and its key waits.
+     *
+     * @param idHash what {@link QueueState#wakeEarly} knows it by
+     * @param error to keep for {@link Job#lastError}, in checkpoints too; null leaves what is kept
+     */
+    public void retry(Job job, long due, boolean spendsAttempt, int idHash, @Nullable String error, long now) {
+        if (end(job, now)) {
             Lane lane = job.lane();
             lane.failures += spendsAttempt ? 1 : 0;
             lane.due = due;
-            lane.idHash = job.idHash();
+            lane.idHash = idHash;
+            lane.keepError(error != null ? error : lane.error);
             lane.strikes = 0;
             lane.partition.place(lane, now);
         }
@@ -153,29 +136,27 @@ public final class Scheduler {
 
     /** The attempt was called off, and counts for nothing. */
     public void putBack(Job job, long now) {
-        if (endUnfinished(job, now)) {
+        if (end(job, now)) {
             job.partition().place(job.lane(), now);
         }
     }
 
     /** The attempt met trouble that another task may have caused, so it runs again alone, at no cost. */
     public void suspect(Job job, long now) {
-        job.partition().express.disband(now);
+
         job.lane().strikes = Math.max(1, job.lane().strikes);
         putBack(job, now);
     }
 
     /**
      * The task is on its way to another topic. It frees its slot, but is unfinished and blocks its key until
-     * {@link #forwarded}. Returns false if its partition is gone, when it must not be sent.
+     * {@link #forwarded}. If its partition is gone, it must not be sent.
      */
-    public boolean forward(Job job, long now) {
-        boolean current = endUnfinished(job, now);
-        if (current) {
-            job.lane().state = Lane.State.FORWARDING;
+    public void forward(Job job, long now) {
+        if (end(job, now)) {
+            job.lane().forward();
             job.partition().forwarding++;
         }
-        return current;
     }
 
     /** The broker has acknowledged the task's next home. */
@@ -195,11 +176,6 @@ public final class Scheduler {
         }
         quarantine.advance(slots.busy());
         return next;
-    }
-
-    /** Allows express lanes and sprints. While they are allowed, tick at least every 5 ms. */
-    public void quick(boolean quick) {
-        queues.all.forEach(queue -> queue.quick = quick);
     }
 
     /** Whether no task is in memory. */
@@ -232,14 +208,7 @@ public final class Scheduler {
     /** The queue's next lane, or null if its gate or the quarantine keeps it. */
     private @Nullable Lane admit(QueueState queue, long now) {
         Lane lane = queue.nextReady();
-        if (lane.partition.express.is(lane)) {
-            // Asked once: a pause can change the answer at any moment, and an express lane must never wait at a gate.
-            if (!lane.first().isPlain()) {
-                lane.state = Lane.State.EMPTY;
-                lane.partition.express.disband(now);
-                return null;
-            }
-        } else if (!Gate.admits(lane, now)) {
+        if (!Gate.admits(lane, now)) {
             return null;
         }
         queues.charge(queue);
@@ -259,19 +228,12 @@ public final class Scheduler {
     private Job start(Lane lane, boolean leads, long now) {
         started++;
         Job job = lane.first();
-        lane.state = Lane.State.RUNNING;
+        lane.start();
         lane.partition.running++;
         lane.partition.version++;
-        job.watched = lane.partition.probation.started(now);
+        job.watched = lane.partition.crashWatch.started(now);
         slots.occupy(job, leads);
         return job;
-    }
-
-    private boolean endUnfinished(Job job, long now) {
-        if (job.partition().express.is(job.lane())) {
-            job.partition().express.disband(now);
-        }
-        return end(job, now);
     }
 
     /** Frees the job's slot, and tells whether its partition is still this worker's. */
@@ -287,7 +249,7 @@ public final class Scheduler {
             return false;
         }
         if (job.watched) {
-            partition.probation.watchedEnded(now);
+            partition.crashWatch.watchedEnded(now);
         }
         if (lane.noted) {
             quarantine.ended(lane);
@@ -296,9 +258,9 @@ public final class Scheduler {
     }
 
     private static void unblockSuccessor(Lane old, long now) {
-        Partition successor = old.partition.queue.partitions.get(old.partition.number);
+        Partition successor = old.partition.queue.partitions.get(old.partition.claim.partition());
         Lane lane = successor == null ? null : successor.lanes.get(old.id);
-        if (lane != null && lane.state == Lane.State.BLOCKED) {
+        if (lane != null && lane.is(Lane.State.BLOCKED)) {
             lane.partition.place(lane, now);
         }
     }

@@ -14,7 +14,7 @@ public interface Signals {
         public void commitWanted() {}
 
         @Override
-        public void missed(Partition partition, Log log, long from, long to, long count) {}
+        public void missed(int partition, Log log, long from, long to, long count) {}
     };
 
     /** A partition that was refused may be read again. */
@@ -27,5 +27,5 @@ public interface Signals {
     void commitWanted();
 
     /** Unfinished tasks, from offset {@code from} and before {@code to}, are gone from the log. */
-    void missed(Partition partition, Log log, long from, long to, long count);
+    void missed(int partition, Log log, long from, long to, long count);
 }

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A worker's time: nanoseconds since it started, which never jump, and their relation to the wall clock. Only the test kit extends it. */
+/** A worker's time: nanoseconds since it started, which never jump, and their relation to the wall clock. Tests extend it. */
 public class Clock {
     public static final long NANOS_PER_MILLI = 1_000_000;
 

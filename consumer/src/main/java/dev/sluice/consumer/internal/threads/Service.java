@@ -12,7 +12,7 @@ public abstract class Service {
 
     protected Service(String name, Supervisor supervisor) {
         this.supervisor = supervisor;
-        this.thread = new Thread(this::run, name);
+        this.thread = Threads.create(name, this::run);
         // Otherwise inherited from whoever starts the worker.
         thread.setDaemon(false);
     }
@@ -58,8 +58,12 @@ public abstract class Service {
     }
 
     protected final void rest(long millis) {
+        restNanos(millis * Clock.NANOS_PER_MILLI);
+    }
+
+    protected final void restNanos(long nanos) {
         if (!stopped) {
-            LockSupport.parkNanos(this, millis * Clock.NANOS_PER_MILLI);
+            LockSupport.parkNanos(this, nanos);
         }
     }
 

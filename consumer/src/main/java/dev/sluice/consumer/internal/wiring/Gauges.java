@@ -2,30 +2,36 @@ package dev.sluice.consumer.internal.wiring;
 
 import dev.sluice.consumer.Health.PartitionHealth;
 import dev.sluice.consumer.Worker;
-import dev.sluice.consumer.internal.fetch.QueueLink;
-import dev.sluice.consumer.internal.fetch.Shared;
+import dev.sluice.consumer.internal.engine.Engine;
 import dev.sluice.consumer.internal.observe.Problems;
-import dev.sluice.consumer.internal.schedule.QueueState;
-import dev.sluice.consumer.internal.schedule.Scheduler;
+import dev.sluice.consumer.internal.schedule.QueueReport;
+import dev.sluice.consumer.internal.threads.Threads;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.kafka.KafkaClientMetrics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /** A worker's gauges and its Kafka clients' own metrics. They are read when scraped, and removed when it stops. */
 final class Gauges implements AutoCloseable {
-    private final Shared shared;
+    private final MeterRegistry registry;
+    /** Micrometer looks for new client metrics now and then, by default on a thread for each client. */
+    private final ScheduledExecutorService refresher =
+            Executors.newSingleThreadScheduledExecutor(Threads.daemons("sluice-metrics"));
+
     private final List<Meter> meters = new ArrayList<>();
     private final List<KafkaClientMetrics> clients = new ArrayList<>();
 
-    Gauges(Shared shared, List<QueueLink> links, Worker worker) {
-        this.shared = shared;
+    Gauges(MeterRegistry registry, Worker worker, Engine engine, Problems problems, KafkaLinks kafka) {
+        this.registry = registry;
         add(
                 "sluice.slots",
                 "Tasks that may run at once",
@@ -40,27 +46,24 @@ final class Gauges implements AutoCloseable {
                 "sluice.slots.busy",
                 "Tasks running",
                 Tags.empty(),
-                () -> shared.engine().inspect(Scheduler::busySlots));
+                () -> engine.report().busySlots());
         for (Problems.Kind kind : Problems.Kind.values()) {
             Tags tags = Tags.of("kind", kind.name().toLowerCase(Locale.ROOT));
-            add(
-                    "sluice.problems",
-                    "Reasons why the worker cannot make progress",
-                    tags,
-                    () -> shared.problems().count(kind));
+            add("sluice.problems", "Reasons why the worker cannot make progress", tags, () -> problems.count(kind));
         }
-        clients.add(new KafkaClientMetrics(shared.producer()));
-        for (QueueLink link : links) {
+        clients.add(new KafkaClientMetrics(kafka.producer, Tags.empty(), refresher));
+        for (QueueLink link : kafka.queues) {
             addQueue(link);
-            clients.add(new KafkaClientMetrics(link.member()));
+            clients.add(new KafkaClientMetrics(link.member().consumer(), Tags.empty(), refresher));
         }
-        clients.forEach(client -> client.bindTo(shared.metrics()));
+        clients.forEach(client -> client.bindTo(registry));
     }
 
     @Override
     public void close() {
         clients.forEach(KafkaClientMetrics::close);
-        meters.forEach(shared.metrics()::remove);
+        refresher.shutdownNow();
+        meters.forEach(registry::remove);
     }
 
     private void addQueue(QueueLink link) {
@@ -69,20 +72,36 @@ final class Gauges implements AutoCloseable {
                 "sluice.paused",
                 "1 while someone has paused the queue",
                 tags,
-                () -> link.orders().isQueuePaused() ? 1 : 0);
-        add("sluice.paused.types", "Task types that someone has paused", tags, link.orders()::pausedTypes);
-        add("sluice.breakers.open", "Task types whose circuit breaker is not closed", tags, link::openBreakers);
-        add("sluice.retention.seconds", "How long the queue's topic keeps a record", tags, link::retentionSeconds);
-        add("sluice.rate.share", "This worker's part of the rate limit, in attempts a second", tags, link::rateShare);
+                () -> link.controls().pauses().queue() ? 1 : 0);
+        add(
+                "sluice.paused.types",
+                "Task types that someone has paused",
+                tags,
+                () -> link.controls().pauses().types().size());
+        add(
+                "sluice.breakers.open",
+                "Task types whose circuit breaker is not closed",
+                tags,
+                link.source().door()::openBreakers);
+        add(
+                "sluice.retention.seconds",
+                "How long the queue's topic keeps a record",
+                tags,
+                link.topics()::retentionSeconds);
+        add(
+                "sluice.rate.share",
+                "This worker's part of the rate limit, in attempts a second",
+                tags,
+                link.controls()::rateShare);
         add(
                 "sluice.poll.delay.seconds",
                 "How late the poll loop comes round, at p99",
                 tags,
-                () -> link.pollLoop().delayP99Millis() / 1000);
-        ofState(link, "sluice.gated", "Keys held back by a type's pause, cap or circuit breaker", QueueState::gated);
-        ofState(link, "sluice.buffer.tasks", "Tasks in memory, the running ones included", QueueState::bufferedTasks);
-        ofState(link, "sluice.buffer.bytes", "Size of the tasks in memory", QueueState::bufferedBytes);
-        ofState(link, "sluice.retrying", "Tasks waiting in place for their next attempt", QueueState::sleeping);
+                () -> link.reader().pollLoop().delayP99Millis() / 1000);
+        ofState(link, "sluice.gated", "Keys held back by a type's pause, cap or circuit breaker", QueueReport::gated);
+        ofState(link, "sluice.buffer.tasks", "Tasks in memory, the running ones included", QueueReport::bufferedTasks);
+        ofState(link, "sluice.buffer.bytes", "Size of the tasks in memory", QueueReport::bufferedBytes);
+        ofState(link, "sluice.retrying", "Tasks waiting in place for their next attempt", QueueReport::retrying);
         ofState(
                 link,
                 "sluice.oldest.ready.seconds",
@@ -99,12 +118,8 @@ final class Gauges implements AutoCloseable {
                 link, "sluice.parked.keys", "Keys whose tasks were dropped from memory", PartitionHealth::parkedKeys);
     }
 
-    private void ofState(QueueLink link, String name, String description, Function<QueueState, Number> value) {
-        add(
-                name,
-                description,
-                Tags.of("queue", link.name()),
-                () -> shared.engine().inspect(core -> value.apply(link.state())));
+    private void ofState(QueueLink link, String name, String description, Function<QueueReport, Number> value) {
+        add(name, description, Tags.of("queue", link.name()), () -> value.apply(link.report()));
     }
 
     private void ofPartitions(QueueLink link, String name, String description, ToLongFunction<PartitionHealth> value) {
@@ -117,6 +132,6 @@ final class Gauges implements AutoCloseable {
 
     private void add(String name, String description, Tags tags, Supplier<Number> value) {
         meters.add(
-                Gauge.builder(name, value).description(description).tags(tags).register(shared.metrics()));
+                Gauge.builder(name, value).description(description).tags(tags).register(registry));
     }
 }

@@ -2,54 +2,46 @@ package dev.sluice.consumer.internal.wiring;
 
 import dev.sluice.common.SluiceException;
 import dev.sluice.consumer.Health;
-import dev.sluice.consumer.internal.fetch.QueueLink;
-import dev.sluice.consumer.internal.fetch.Shared;
+import dev.sluice.consumer.internal.engine.Engine;
+import dev.sluice.consumer.internal.observe.Problems;
+import dev.sluice.consumer.internal.schedule.QueueReport;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sums up a worker's health from what its parts know already, so that it never waits for Kafka. Thread-safe. */
-record HealthCheck(Shared shared, List<QueueLink> links, int concurrency, Watchdog watchdog) {
+record HealthCheck(Engine engine, Problems troubles, List<QueueLink> links, int concurrency, Watchdog watchdog) {
     private static final long OVERLOADED_WAIT_MILLIS = 10_000;
     private static final long OVERLOADED_LOOP_MILLIS = 1_000;
 
     Health health(@Nullable SluiceException failure, boolean draining, boolean stopped) {
-        List<String> problems = new ArrayList<>(shared.problems().current());
+        List<String> problems = new ArrayList<>(troubles.current());
         if (failure != null) {
             problems.add(0, String.valueOf(failure.getMessage()));
         }
         boolean live = failure == null && !stopped && !watchdog.isHopeless();
         boolean ready =
                 live && !draining && problems.isEmpty() && links.stream().allMatch(QueueLink::hasJoined);
-        var partitions =
-                links.stream().flatMap(link -> link.partitions().stream()).toList();
         Health.PollLoop loop = links.stream()
-                .map(QueueLink::pollLoop)
+                .map(link -> link.reader().pollLoop())
                 .max(Comparator.comparingDouble(Health.PollLoop::delayP99Millis))
                 .orElseThrow();
-        return shared.engine()
-                .inspect(core -> new Health(
-                        live,
-                        ready,
-                        List.copyOf(problems),
-                        loop.delayP99Millis() >= OVERLOADED_LOOP_MILLIS
-                                || (core.busySlots() == concurrency && haveWaitedLong()),
-                        concurrency,
-                        core.busySlots(),
-                        watchdog.utilisation(),
-                        links.stream()
-                                .mapToInt(link -> link.state().bufferedTasks())
-                                .sum(),
-                        links.stream()
-                                .mapToLong(link -> link.state().bufferedBytes())
-                                .sum(),
-                        loop,
-                        partitions));
-    }
-
-    private boolean haveWaitedLong() {
+        List<QueueReport> queues = links.stream().map(QueueLink::report).toList();
+        int busy = engine.report().busySlots();
         long now = System.currentTimeMillis();
-        return links.stream().anyMatch(link -> link.state().longestWait(now) >= OVERLOADED_WAIT_MILLIS);
+        boolean waitedLong = queues.stream().anyMatch(queue -> queue.longestWait(now) >= OVERLOADED_WAIT_MILLIS);
+        return new Health(
+                live,
+                ready,
+                List.copyOf(problems),
+                loop.delayP99Millis() >= OVERLOADED_LOOP_MILLIS || (busy == concurrency && waitedLong),
+                concurrency,
+                busy,
+                watchdog.utilisation(),
+                queues.stream().mapToInt(QueueReport::bufferedTasks).sum(),
+                queues.stream().mapToLong(QueueReport::bufferedBytes).sum(),
+                loop,
+                links.stream().flatMap(link -> link.partitions().stream()).toList());
     }
 }

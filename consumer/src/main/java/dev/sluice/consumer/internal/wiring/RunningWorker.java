@@ -1,36 +1,28 @@
 package dev.sluice.consumer.internal.wiring;
 
-import dev.sluice.common.Fleet;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.client.WorkerId;
-import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.consumer.Health;
 import dev.sluice.consumer.Worker;
-import dev.sluice.consumer.internal.delay.DelayMover;
+import dev.sluice.consumer.internal.attempt.TaskLog;
 import dev.sluice.consumer.internal.engine.Engine;
-import dev.sluice.consumer.internal.fetch.ClientSettings;
-import dev.sluice.consumer.internal.fetch.QueueLink;
-import dev.sluice.consumer.internal.fetch.Shared;
+import dev.sluice.consumer.internal.engine.WorkerThreads;
 import dev.sluice.consumer.internal.observe.Problems;
 import dev.sluice.consumer.internal.process.ChildJvms;
 import dev.sluice.consumer.internal.threads.Clock;
 import dev.sluice.consumer.internal.threads.Supervisor;
+import dev.sluice.consumer.internal.threads.Threads;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,8 +35,8 @@ public final class RunningWorker implements Worker, Supervisor {
     private final WorkerPlan plan;
     private final Clock clock = new Clock();
     private final Problems problems = new Problems();
+    private final WorkerThreads threads;
     private final Engine engine;
-    private final List<QueueLink> links = new ArrayList<>();
     /** Run last first. */
     private final ArrayDeque<Runnable> closers = new ArrayDeque<>();
 
@@ -52,6 +44,7 @@ public final class RunningWorker implements Worker, Supervisor {
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
+    private @Nullable KafkaLinks links;
     private @Nullable HealthCheck check;
     private volatile boolean draining;
     // Two plain fields, because they must be settable with no memory left.
@@ -60,7 +53,8 @@ public final class RunningWorker implements Worker, Supervisor {
 
     private RunningWorker(WorkerPlan plan) {
         this.plan = plan;
-        this.engine = new Engine(plan.concurrency(), clock, this);
+        this.threads = new WorkerThreads(plan.concurrency(), clock, this);
+        this.engine = threads.engine();
     }
 
     public static Worker start(WorkerPlan plan) {
@@ -71,7 +65,7 @@ public final class RunningWorker implements Worker, Supervisor {
             worker.dismantle();
             throw e;
         }
-        Thread keeper = new Thread(worker::stopWhenTold, "sluice-worker");
+        Thread keeper = Threads.create("sluice-worker", worker::stopWhenTold);
         keeper.setDaemon(false);
         keeper.start();
         return worker;
@@ -121,50 +115,29 @@ public final class RunningWorker implements Worker, Supervisor {
 
     private void assemble() {
         plan.pools().forEach(pool -> closers.push(pool::close));
-        closers.push(engine::close);
+        closers.push(threads::close);
         Clients clients =
                 new Clients(plan.kafka(), WorkerId.forQueues(plan.queues().size()));
         Admin admin = clients.connectAdmin();
         closers.push(() -> admin.close(Duration.ZERO));
         plan.pools().forEach(ChildJvms::start);
-        new Topics(clients, admin)
-                .ensureFleets(plan.queues().stream().map(queue -> queue.fleet()).toList(), Topics.DEFAULT_PARTITIONS)
-                .all();
-        Producer<byte[], byte[]> producer = ClientSettings.forwarder(clients);
-        closers.push(() -> producer.close(Duration.ZERO));
-
         MeterRegistry metrics = Objects.requireNonNullElseGet(plan.metrics(), CompositeMeterRegistry::new);
-        Shared shared =
-                new Shared(clients, admin, producer, engine, clock, problems, metrics, this, plan.drainTimeout());
-        Map<Fleet, QueueLink> linkOf = new HashMap<>();
-        for (WorkerPlan.Queue queue : plan.queues()) {
-            QueueLink link = queue.link(shared);
-            linkOf.put(queue.fleet(), link);
-            links.add(link);
-            closers.push(link::close);
-        }
-        var delays = new DelayMover(
-                clients,
-                admin,
-                producer,
-                clock,
-                problems,
-                metrics,
-                this,
-                linkOf.keySet(),
-                fleet -> Objects.requireNonNull(linkOf.get(fleet)).isLeased());
-        closers.push(delays::close);
-        delays.start();
-        engine.start();
-        Watchdog watchdog = new Watchdog(shared, links, plan.concurrency());
-        check = new HealthCheck(shared, links, plan.concurrency(), watchdog);
+        KafkaLinks kafka = new KafkaLinks(plan, clients, admin, clock, problems, metrics, this);
+        links = kafka;
+        closers.push(kafka::close);
+        TaskLog log = new TaskLog();
+        plan.queues().forEach(queue -> kafka.link(queue, engine, log));
+
+        threads.start();
+        Watchdog watchdog = new Watchdog(engine, kafka.queues, plan.concurrency(), clock, problems, this);
+        check = new HealthCheck(engine, problems, kafka.queues, plan.concurrency(), watchdog);
         watchdog.start();
         closers.push(watchdog::stop);
         if (plan.metrics() != null) {
-            closers.push(new Gauges(shared, links, this)::close);
+            closers.push(new Gauges(metrics, this, engine, problems, kafka)::close);
         }
         // Last, so that every meter exists before the first task.
-        links.forEach(link -> link.start(delays));
+        kafka.start();
         if (plan.shutdownHook()) {
             Runtime.getRuntime().addShutdownHook(hook);
         }
@@ -174,11 +147,10 @@ public final class RunningWorker implements Worker, Supervisor {
         try {
             stopping.await();
             plan.pools().forEach(ChildJvms::stopping);
-            links.forEach(QueueLink::drain);
+            KafkaLinks kafka = Objects.requireNonNull(links);
+            kafka.drain();
             draining = true;
-            for (QueueLink link : links) {
-                link.awaitDrained();
-            }
+            kafka.awaitDrained();
         } catch (InterruptedException | RuntimeException | Error e) {
             abort(e);
         } finally {

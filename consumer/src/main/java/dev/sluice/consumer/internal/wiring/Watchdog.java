@@ -1,13 +1,15 @@
 package dev.sluice.consumer.internal.wiring;
 
 import dev.sluice.common.internal.text.Durations;
+import dev.sluice.consumer.internal.engine.Engine;
 import dev.sluice.consumer.internal.engine.StuckTask;
-import dev.sluice.consumer.internal.fetch.QueueLink;
-import dev.sluice.consumer.internal.fetch.Shared;
 import dev.sluice.consumer.internal.observe.Problems;
-import dev.sluice.consumer.internal.schedule.Scheduler;
+import dev.sluice.consumer.internal.schedule.QueueReport;
+import dev.sluice.consumer.internal.threads.Clock;
 import dev.sluice.consumer.internal.threads.Service;
+import dev.sluice.consumer.internal.threads.Supervisor;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -22,7 +24,8 @@ final class Watchdog extends Service {
     private static final long STALLED_MILLIS = 30_000;
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
 
-    private final Shared shared;
+    private final Engine engine;
+    private final Clock clock;
     private final List<QueueLink> links;
     private final Problems.Source stuck;
     private final Problems.Source isolating;
@@ -37,16 +40,23 @@ final class Watchdog extends Service {
     /** Whether a handler has ignored its cancellation for so long that only a restart frees its slot and its key. */
     private volatile boolean hopeless;
 
-    Watchdog(Shared shared, List<QueueLink> links, int concurrency) {
-        super("sluice-watchdog", shared.supervisor());
-        this.shared = shared;
+    Watchdog(
+            Engine engine,
+            List<QueueLink> links,
+            int concurrency,
+            Clock clock,
+            Problems problems,
+            Supervisor supervisor) {
+        super("sluice-watchdog", supervisor);
+        this.engine = engine;
+        this.clock = clock;
         this.links = links;
         this.concurrency = concurrency;
-        stalled = shared.problems().source(Problems.Kind.STALLED);
-        stuck = shared.problems().source(Problems.Kind.STUCK);
-        isolating = shared.problems().source(Problems.Kind.QUARANTINE);
-        parking = shared.problems().source(Problems.Kind.PARKING);
-        outside = shared.problems().source(Problems.Kind.READ);
+        stalled = problems.source(Problems.Kind.STALLED);
+        stuck = problems.source(Problems.Kind.STUCK);
+        isolating = problems.source(Problems.Kind.QUARANTINE);
+        parking = problems.source(Problems.Kind.PARKING);
+        outside = problems.source(Problems.Kind.READ);
     }
 
     double utilisation() {
@@ -60,15 +70,20 @@ final class Watchdog extends Service {
     @Override
     protected void step() {
         checkHandlers();
-        checkProgress();
+        Engine.PoolReport pool = engine.report();
+        List<String> full = new ArrayList<>();
+        boolean due = false;
+        for (QueueLink link : links) {
+            QueueReport report = link.report();
+            due |= report.hasTasksDue();
+            if (report.parkingFull()) {
+                full.add(link.name());
+            }
+        }
+        checkProgress(pool.busySlots(), pool.started(), due);
         isolating.reportIf(
-                shared.engine().inspect(Scheduler::isIsolating),
-                "running suspect tasks one at a time, to find the one that kills the worker");
-        List<String> full = shared.engine()
-                .inspect(core -> links.stream()
-                        .filter(link -> link.state().isParkingFull())
-                        .map(QueueLink::name)
-                        .toList());
+                pool.isolating(), "running suspect tasks one at a time, to find the one that kills the worker");
+
         parking.reportIf(
                 !full.isEmpty(),
                 "too many keys of " + full
@@ -77,7 +92,7 @@ final class Watchdog extends Service {
                 .filter(link -> !link.hasJoined())
                 .map(QueueLink::name)
                 .toList();
-        long now = shared.clock().millis();
+        long now = clock.millis();
         allJoinedAt = waiting.isEmpty() ? now : allJoinedAt;
         outside.reportIf(
                 now - allJoinedAt > JOIN_MILLIS,
@@ -87,12 +102,9 @@ final class Watchdog extends Service {
     }
 
     /** The last resort, for a cause that nothing else has named. Running handlers are left to their timeouts. */
-    private void checkProgress() {
-        long now = shared.clock().millis();
-        int busy = shared.engine().inspect(Scheduler::busySlots);
-        long started = shared.engine().inspect(Scheduler::started);
-        boolean waiting = shared.engine()
-                .inspect(core -> links.stream().anyMatch(link -> link.state().hasTasksDue()));
+    private void checkProgress(int busy, long started, boolean waiting) {
+        long now = clock.millis();
+
         utilisation = 0.9 * utilisation + 0.1 * busy / concurrency;
         if (busy > 0 || !waiting || started != progress) {
             progress = started;
@@ -104,7 +116,7 @@ final class Watchdog extends Service {
     }
 
     private void checkHandlers() {
-        List<StuckTask> tasks = shared.engine().canceller().stuckFor(STUCK_MILLIS);
+        List<StuckTask> tasks = engine.stuckFor(STUCK_MILLIS);
         if (tasks.isEmpty()) {
             hopeless = false;
             stuck.clear();

@@ -2,24 +2,30 @@ package dev.sluice.consumer.internal.wiring;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.consumer.Interceptor;
+import dev.sluice.consumer.Worker;
+import dev.sluice.consumer.internal.attempt.AttemptEvents;
 import dev.sluice.consumer.internal.attempt.Binding;
-import dev.sluice.consumer.internal.control.Controls;
-import dev.sluice.consumer.internal.engine.Destinations;
-import dev.sluice.consumer.internal.engine.Engine;
-import dev.sluice.consumer.internal.engine.Observer;
-import dev.sluice.consumer.internal.engine.Policy;
-import dev.sluice.consumer.internal.engine.Route;
-import dev.sluice.consumer.internal.engine.Router;
-import dev.sluice.consumer.internal.engine.TypeGates;
-import dev.sluice.consumer.internal.fetch.Flow;
-import dev.sluice.consumer.internal.fetch.QueueLink;
-import dev.sluice.consumer.internal.fetch.Shared;
-import dev.sluice.consumer.internal.observe.TaskMeters;
+import dev.sluice.consumer.internal.attempt.Cancellations;
+import dev.sluice.consumer.internal.attempt.DecisionListener;
+import dev.sluice.consumer.internal.attempt.Destinations;
+import dev.sluice.consumer.internal.attempt.LoggingContext;
+import dev.sluice.consumer.internal.attempt.Policy;
+import dev.sluice.consumer.internal.attempt.TaskLog;
+import dev.sluice.consumer.internal.attempt.TaskMeters;
+import dev.sluice.consumer.internal.attempt.Tracing;
+import dev.sluice.consumer.internal.attempt.TypeHandler;
+import dev.sluice.consumer.internal.engine.QueueHandlers;
 import dev.sluice.consumer.internal.process.ChildJvms;
+import dev.sluice.consumer.internal.schedule.Flow;
 import dev.sluice.consumer.internal.schedule.Limits;
 import dev.sluice.consumer.internal.threads.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -35,8 +41,17 @@ public record WorkerPlan(
         @Nullable MeterRegistry metrics,
         boolean shutdownHook) {
 
-    public static WorkerPlan of(Planner builder) {
-        return builder.plan();
+    /** For the test kit. The builder keeps the method private, since its result is no part of the public API. */
+    public static WorkerPlan of(Worker.Builder builder) {
+        try {
+            return (WorkerPlan) MethodHandles.privateLookupIn(Worker.Builder.class, MethodHandles.lookup())
+                    .findVirtual(Worker.Builder.class, "plan", MethodType.methodType(WorkerPlan.class))
+                    .invokeExact(builder);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new LinkageError("Worker.Builder has no plan", e);
+        }
     }
 
     List<ChildJvms> pools() {
@@ -55,44 +70,60 @@ public record WorkerPlan(
         }
     }
 
+    /** What runs around every handler. */
+    public record Surroundings(
+            @Nullable ObservationRegistry observations, boolean mdc, List<Interceptor> interceptors) {
+        TypeHandler.Interceptors of(@Nullable String type, String label, TaskLog log) {
+            List<Interceptor> own = new ArrayList<>();
+            if (observations != null) {
+                own.add(new Tracing(observations, label, log));
+            }
+            if (mdc) {
+                own.add(new LoggingContext(type));
+            }
+            return new TypeHandler.Interceptors(List.copyOf(own), interceptors);
+        }
+    }
+
     /** @param unhandled the policy for tasks that have no handler */
     public record Queue(
-            Fleet fleet,
-            List<Type> types,
-            Policy unhandled,
-            Limits limits,
-            Flow flow,
-            @Nullable Observer observer) {
-        /** The same with no handler in a child JVM. */
-        public Queue inProcess() {
+            Fleet fleet, List<Type> types, Policy unhandled, Limits limits, Flow flow, Surroundings surroundings) {
+        /** The same with no handler in a child JVM, and other limits. */
+        public Queue inProcess(Limits otherLimits, Flow otherFlow) {
             var here = types.stream()
                     .map(type -> new Type(type.binding(), type.policy(), null))
                     .toList();
-            return new Queue(fleet, here, unhandled, limits, flow, observer);
+            return new Queue(fleet, here, unhandled, otherLimits, otherFlow, surroundings);
         }
 
-        public Router router(
-                Engine engine, Clock clock, MeterRegistry metrics, Destinations destinations, Controls orders) {
-            BiFunction<@Nullable Binding<?>, Policy, Route> route = (binding, policy) -> {
+        /** @param listeners hear of every decision, beside the meters and the status reports */
+        public QueueHandlers handlers(
+                List<DecisionListener> listeners,
+                TaskLog log,
+                MeterRegistry metrics,
+                Cancellations cancellations,
+                Destinations destinations,
+                Clock clock) {
+            BiFunction<@Nullable Binding<?>, Policy, TypeHandler> handler = (binding, policy) -> {
                 String name = binding == null ? null : binding.type().name();
-                var meters = new TaskMeters(metrics, fleet.queue(), Objects.requireNonNullElse(name, "*"));
-                var gates = new TypeGates(engine, clock, binding, policy, orders);
-                return new Route(binding, policy, meters, destinations, orders, gates, clock, observer);
+                String label = Objects.requireNonNullElse(name, "*");
+                List<DecisionListener> all = new ArrayList<>(listeners);
+                all.add(new TaskMeters(metrics, fleet.queue(), label, clock));
+                all.add(new AttemptEvents(log));
+                return new TypeHandler(
+                        fleet.queue(),
+                        binding,
+                        policy,
+                        surroundings.of(name, label, log),
+                        all,
+                        cancellations,
+                        destinations,
+                        clock);
             };
-            var routes = types.stream()
-                    .map(type -> route.apply(type.deployed(), type.policy()))
+            var handlers = types.stream()
+                    .map(type -> handler.apply(type.deployed(), type.policy()))
                     .toList();
-            return new Router(routes, route.apply(null, unhandled));
-        }
-
-        QueueLink link(Shared shared) {
-            return new QueueLink(
-                    shared,
-                    fleet,
-                    limits,
-                    flow,
-                    (destinations, orders) ->
-                            router(shared.engine(), shared.clock(), shared.metrics(), destinations, orders));
+            return new QueueHandlers(handlers, handler.apply(null, unhandled), limits, flow);
         }
     }
 }

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Probation and quarantine. */
+/** CrashWatch and quarantine. */
 class CrashTest {
     private Rig rig = new Rig(4, Rig.ROOMY);
 
@@ -33,11 +33,11 @@ class CrashTest {
     @Test
     void oneCrashHurriesCommitsAndASecondHoldsEachTaskForOne() {
         rig.publish("a");
-        assertThat(rig.partition.hurriesCommits(0)).isFalse();
+        assertThat(rig.partition.report(0).commitNeed().hurried()).isFalse();
 
         rig = rig.crash();
         rig.read();
-        assertThat(rig.partition.hurriesCommits(0)).isTrue();
+        assertThat(rig.partition.report(0).commitNeed().hurried()).isTrue();
         assertThat(rig.core.take(0)).isNotNull();
 
         rig = rig.crash();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.common.internal.checkpoint.Checkpoint;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Limits, pauses and cancellations that reach a task which is already on its way. */
@@ -13,11 +14,11 @@ class GateTest {
 
     @Test
     void aLowerLimitCutsABatchThatIsBeingGathered() {
-        Gate gate = rig.gateAll(100, 10);
+        var type = rig.limitAll(100, 10);
         rig.publish("a", "b", "c", "d");
         assertThat(rig.start()).isEmpty();
 
-        gate.limit(2, 0);
+        rig.queue.limit(type, 2, 0);
 
         assertThat(rig.start()).hasSize(1);
         assertThat(rig.core.running()).hasSize(2);
@@ -30,11 +31,28 @@ class GateTest {
         rig.read();
         assertThat(rig.core.take(0)).isNull();
 
-        Gate gate = rig.gateAll(0, 1);
+        rig.queue.pause(false, Set.of(Rig.TYPE), 0);
         assertThat(rig.start()).isEmpty();
 
-        gate.limit(1, 0);
+        rig.queue.pause(false, Set.of(), 0);
         assertThat(offsets(rig.start())).containsExactly(0L);
+    }
+
+    @Test
+    void aPauseHoldsBackABatchThatIsBeingGatheredUntilItIsLifted() {
+        rig.limitAll(100, 10);
+        rig.publish("a", "b");
+        rig.start();
+
+        rig.queue.pause(false, Set.of(Rig.TYPE), 0);
+        rig.pass(2_000);
+        assertThat(rig.start()).isEmpty();
+
+        rig.queue.pause(false, Set.of(), rig.now);
+        rig.start();
+        rig.pass(1_000);
+        rig.start();
+        assertThat(offsets(rig.core.running())).containsExactlyInAnyOrder(0L, 1L);
     }
 
     @Test
@@ -43,11 +61,11 @@ class GateTest {
         rig.core.suspect(rig.start().get(0), 0);
         assertThat(rig.core.take(0)).isNull();
 
-        rig.queue.pause(true);
+        rig.queue.pause(true, Set.of(), 0);
         assertThat(rig.start()).isEmpty();
         assertThat(rig.core.isIsolating()).isFalse();
 
-        rig.queue.pause(false);
+        rig.queue.pause(false, Set.of(), 0);
         assertThat(rig.start()).singleElement().matches(Job::alone);
     }
 

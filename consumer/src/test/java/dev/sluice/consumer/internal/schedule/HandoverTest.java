@@ -32,11 +32,12 @@ class HandoverTest {
         Checkpoint before = rig.partition.checkpoint(false, 0);
 
         rig.core.finish(stale.get(0), 0);
-        assertThat(rig.core.forward(stale.get(1), 0)).isFalse();
+        rig.core.forward(stale.get(1), 0);
+        assertThat(stale.get(1).isOwned()).isFalse();
 
         assertThat(rig.partition.checkpoint(false, 0).queueRanges()).isEqualTo(before.queueRanges());
         assertThat(rig.runAll()).containsExactlyInAnyOrder(0L, 1L, 2L);
-        assertThat(rig.queue.bufferedTasks()).isZero();
+        assertThat(rig.queue.buffer.jobs).isZero();
     }
 
     @Test
@@ -121,6 +122,19 @@ class HandoverTest {
     }
 
     @Test
+    void switchingOrderingOnRepeatsNothingThatFinishedBesideARetryingKey() {
+        rig.publish("a");
+        rig.publishLoose("a");
+        rig.publish("a");
+        assertThat(rig.run(10, job -> job.offset() == 0)).containsExactly(1L);
+
+        Rig next = rig.handOver(true).handOver(false).handOver(true);
+        next.pass(3_600_000);
+
+        assertThat(next.runAll()).containsExactly(0L, 2L);
+    }
+
+    @Test
     void switchingOrderingOffLosesNoTaskThatIsParkedAgain() {
         Rig ordering = new Rig(4, Rig.TIGHT).handOver(true);
         ordering.publish("a", "a");
@@ -131,7 +145,7 @@ class HandoverTest {
         next.pass(3_600_000);
         next.publish("a", 100);
         assertThat(next.run(500, job -> job.offset() == 1)).containsExactly(0L);
-        assertThat(next.partition.parkedKeys()).isEqualTo(1);
+        assertThat(next.partition.parking.lanes).isEqualTo(1);
         next.pass(3_600_000);
 
         assertThat(next.runAll()).hasSize(102).contains(2L);

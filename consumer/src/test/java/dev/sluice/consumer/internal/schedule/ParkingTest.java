@@ -16,12 +16,12 @@ class ParkingTest {
             rig.publish("k" + i);
         }
         rig.read();
-        assertThat(rig.queue.bufferedTasks()).isEqualTo(8_192);
+        assertThat(rig.queue.buffer.jobs).isEqualTo(8_192);
 
         while (rig.roomSignals == 0) {
             rig.core.finish(rig.core.take(0), 0);
         }
-        assertThat(rig.queue.readyKeys()).isBetween(4_096, 8_191);
+        assertThat(rig.queue.readyLanes).isBetween(4_096, 8_191);
     }
 
     @Test
@@ -32,8 +32,8 @@ class ParkingTest {
 
         assertThat(rig.run(5_000, job -> !rig.hasKey(job, "healthy"))).hasSize(500);
 
-        assertThat(rig.queue.sleeping()).isEqualTo(500);
-        assertThat(rig.queue.bufferedTasks()).isLessThan(Rig.TIGHT.tasks());
+        assertThat(rig.queue.sleepers.size()).isEqualTo(500);
+        assertThat(rig.queue.buffer.jobs).isLessThan(Rig.TIGHT.tasks());
     }
 
     @Test
@@ -44,7 +44,7 @@ class ParkingTest {
         List<Job> blocking = rig.start();
         assertThat(rig.run(1_000, job -> false)).isEmpty();
         assertThat(rig.partition.mayRead(Log.QUEUE)).isFalse();
-        assertThat(rig.partition.high(Log.QUEUE)).isLessThan(Rig.TIGHT.tasks());
+        assertThat(rig.partition.report(0).queueHigh()).isLessThan(Rig.TIGHT.tasks());
         assertThat(rig.roomSignals).isZero();
 
         blocking.forEach(job -> rig.core.finish(job, rig.now));
@@ -60,7 +60,7 @@ class ParkingTest {
 
         small.read();
 
-        assertThat(small.queue.bufferedBytes()).isBetween(1L, 32L * Rig.TASK_BYTES);
+        assertThat(small.queue.buffer.bytes).isBetween(1L, 32L * Rig.TASK_BYTES);
     }
 
     @Test
@@ -68,8 +68,8 @@ class ParkingTest {
         rig.publish("failing", 50_000);
         rig.publish("healthy");
         assertThat(rig.run(200, job -> job.offset() == 0)).containsExactly(50_000L);
-        assertThat(rig.queue.bufferedTasks()).isZero();
-        assertThat(rig.queue.parkedSpans()).isEqualTo(1);
+        assertThat(rig.queue.buffer.jobs).isZero();
+        assertThat(rig.queue.parkedSpans).isEqualTo(1);
         assertThat(rig.partition.unfinished()).isEqualTo(50_000);
 
         Rig next = rig.handOver();
@@ -77,7 +77,7 @@ class ParkingTest {
 
         assertThat(next.runAll()).isEqualTo(LongStream.range(0, 50_000).boxed().toList());
         assertThat(next.partition.unfinished()).isZero();
-        assertThat(next.queue.parkedSpans()).isZero();
+        assertThat(next.queue.parkedSpans).isZero();
         assertThat(next.partition.lanes.all()).isEmpty();
     }
 
@@ -100,7 +100,7 @@ class ParkingTest {
             few.publish("key-" + key);
         }
         few.run(2_000, job -> true);
-        assertThat(few.partition.parkedKeys()).isEqualTo(10);
+        assertThat(few.partition.parking.lanes).isEqualTo(10);
         assertThat(few.partition.mayRead(Log.QUEUE)).isFalse();
 
         few.pass(3_600_000);

@@ -8,6 +8,7 @@ import dev.sluice.common.internal.checkpoint.CommitNote;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -16,7 +17,10 @@ final class Rig implements Signals {
     static final Limits ROOMY = new Limits(1_024, 1 << 20, 1_000);
     static final Limits TIGHT = new Limits(64, 1 << 20, 1_000);
     static final int TASK_BYTES = 100;
+    static final String TYPE = "t";
     private static final int BATCH = 8;
+    private static final long LOOSE = 7;
+    private static final Checkpoint.OrderedTypes ALL_BUT_LOOSE = new Checkpoint.OrderedTypes(true, true, Set.of(LOOSE));
 
     /** A {@code loose} task is of a type whose ordering can be switched off. */
     record Task(String key, boolean loose) {}
@@ -34,7 +38,7 @@ final class Rig implements Signals {
     private final Limits limits;
     private final boolean ordersLoose;
     private long end;
-    private Gate gate;
+    private TaskKind.TypeLimits typeLimits;
 
     Rig(int concurrency, Limits limits) {
         this(concurrency, limits, false, new TreeMap<>());
@@ -47,7 +51,13 @@ final class Rig implements Signals {
         this.ordersLoose = ordersLoose;
         this.log = log;
         core = new Scheduler(concurrency);
-        queue = core.addQueue(limits, ordersLoose ? 1 : 2, this);
+        queue = core.addQueue(
+                new QueueSettings(
+                        limits,
+                        Flow.DEFAULTS,
+                        ordersLoose ? Checkpoint.OrderedTypes.ALL : ALL_BUT_LOOSE,
+                        ordersLoose ? 1 : 2),
+                this);
     }
 
     /** The next owner after a graceful stop. */
@@ -77,9 +87,9 @@ final class Rig implements Signals {
     }
 
     /** Sends every task through one gate, where a batch lingers for a second. */
-    Gate gateAll(int limit, int batchSize) {
-        gate = queue.addGate(limit, batchSize, 1_000);
-        return gate;
+    TaskKind.TypeLimits limitAll(int limit, int batchSize) {
+        typeLimits = new TaskKind.TypeLimits(TYPE, limit, batchSize, 1_000);
+        return typeLimits;
     }
 
     void publish(String... keys) {
@@ -133,7 +143,7 @@ final class Rig implements Signals {
             for (List<Job> jobs = start(); !jobs.isEmpty(); jobs = start()) {
                 for (Job job : jobs) {
                     if (fails.test(job)) {
-                        core.retry(job, now + 3_600_000, true, now);
+                        core.retry(job, now + 3_600_000, true, 0, null, now);
                     } else {
                         succeeded.add(job.offset());
                         core.finish(job, now);
@@ -174,7 +184,7 @@ final class Rig implements Signals {
     public void commitWanted() {}
 
     @Override
-    public void missed(Partition from, Log which, long first, long to, long count) {
+    public void missed(int from, Log which, long first, long to, long count) {
         missed.add(count);
     }
 
@@ -197,12 +207,8 @@ final class Rig implements Signals {
         for (var record : log.tailMap(from).entrySet()) {
             Task task = record.getValue();
             long key = Job.hashKey(task.key().getBytes(UTF_8));
-            jobs.add(new Job(Log.QUEUE, record.getKey(), key, ordersLoose || !task.loose(), TASK_BYTES, 1) {
-                @Override
-                protected Gate gate() {
-                    return gate;
-                }
-            });
+            var kind = new TaskKind(TYPE, task.loose() ? LOOSE : 1, ordersLoose || !task.loose(), typeLimits);
+            jobs.add(new Job(Log.QUEUE, record.getKey(), key, kind, TASK_BYTES, 1));
             if (jobs.size() == BATCH) {
                 break;
             }

@@ -1,18 +1,20 @@
 package dev.sluice.testkit.internal.memory;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.wire.Envelope;
-import dev.sluice.consumer.internal.control.Controls;
-import dev.sluice.consumer.internal.engine.Delivery;
-import dev.sluice.consumer.internal.engine.Destinations;
+import dev.sluice.consumer.internal.attempt.DecisionListener;
+import dev.sluice.consumer.internal.attempt.Destinations;
+import dev.sluice.consumer.internal.attempt.TaskLog;
 import dev.sluice.consumer.internal.engine.Engine;
-import dev.sluice.consumer.internal.engine.Router;
+import dev.sluice.consumer.internal.engine.QueueDoor;
 import dev.sluice.consumer.internal.schedule.Checkpoints;
+import dev.sluice.consumer.internal.schedule.Claim;
+import dev.sluice.consumer.internal.schedule.Flow;
 import dev.sluice.consumer.internal.schedule.Limits;
 import dev.sluice.consumer.internal.schedule.Log;
-import dev.sluice.consumer.internal.schedule.Partition;
-import dev.sluice.consumer.internal.schedule.QueueState;
+import dev.sluice.consumer.internal.schedule.PartitionReport;
 import dev.sluice.consumer.internal.schedule.Signals;
 import dev.sluice.consumer.internal.wiring.WorkerPlan;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -20,11 +22,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -38,25 +42,26 @@ public final class MemoryFleet implements Destinations {
     private static final Limits UNBOUNDED = new Limits(Integer.MAX_VALUE, 1L << 50, Integer.MAX_VALUE);
 
     private final Fleet fleet;
-    private final Engine engine;
+
     private final FakeClock clock;
-    private final Router router;
-    private final Partition partition;
+    private final QueueDoor door;
+    private final Claim claim;
     private final AtomicLong delayed = new AtomicLong();
     private final Queue<ConsumerRecord<byte[], byte[]>> dead = new ConcurrentLinkedQueue<>();
 
-    public MemoryFleet(WorkerPlan.Queue plan, Engine engine, FakeClock clock, MeterRegistry metrics) {
+    public MemoryFleet(
+            WorkerPlan.Queue plan, Engine engine, FakeClock clock, MeterRegistry metrics, DecisionListener listener) {
         this.fleet = plan.fleet();
-        this.engine = engine;
         this.clock = clock;
-        router = plan.inProcess().router(engine, clock, metrics, this, new Controls());
-        partition = engine.call(core -> {
-            QueueState queue = core.addQueue(UNBOUNDED, router.orderingFingerprint(), Signals.UNHEARD);
-            queue.rank(plan.flow().priority(), plan.flow().weight());
-            queue.lease(Long.MAX_VALUE);
-            var empty = Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0));
-            return core.assign(queue, 0, empty, clock.millis(), clock.wallOffset());
-        });
+        TaskLog log = new TaskLog();
+        Flow unlimited = new Flow(plan.flow().priority(), plan.flow().weight(), Flow.DEFAULTS.rate());
+        door = engine.addQueue(
+                plan.inProcess(UNBOUNDED, unlimited)
+                        .handlers(List.of(log, listener), log, metrics, (record, forwarded) -> false, this, clock),
+                Signals.UNHEARD);
+        door.pause(Pauses.NONE);
+        door.lease(Long.MAX_VALUE);
+        claim = door.assign(0, Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)));
     }
 
     public void publish(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers, @Nullable Instant due) {
@@ -69,15 +74,13 @@ public final class MemoryFleet implements Destinations {
 
     /** Acknowledges a commit if a task waits for one, and returns whether one did. */
     public boolean commit() {
-        return engine.call(core -> {
-            boolean needed = partition.needsCommit();
-            core.committed(partition, partition.version());
-            return needed;
-        });
+        PartitionReport partition = door.partitions().get(0);
+        door.committed(Map.of(claim, partition.version()));
+        return partition.commitNeed().awaited();
     }
 
     public long unfinished() {
-        return delayed.get() + engine.inspect(core -> partition.unfinished());
+        return delayed.get() + door.partitions().get(0).unfinished();
     }
 
     public List<ConsumerRecord<byte[], byte[]>> deadLetters() {
@@ -100,20 +103,21 @@ public final class MemoryFleet implements Destinations {
     }
 
     @Override
-    public CompletableFuture<?> delay(Delivery task, List<Header> headers, Instant due) {
-        at(due, () -> append(Log.READY, task.record().key(), task.record().value(), headers));
+    public CompletableFuture<?> delay(
+            ConsumerRecord<byte[], byte[]> task, List<Header> headers, Instant due, BooleanSupplier wanted) {
+        at(due, () -> append(Log.READY, task.key(), task.value(), headers));
         return CompletableFuture.completedFuture(true);
     }
 
     @Override
-    public CompletableFuture<?> deadLetter(Delivery task, List<Header> headers) {
-        dead.add(record(
-                fleet.deadLetterTopic(), 0, task.record().key(), task.record().value(), headers));
+    public CompletableFuture<?> deadLetter(
+            ConsumerRecord<byte[], byte[]> task, List<Header> headers, BooleanSupplier wanted) {
+        dead.add(record(fleet.deadLetterTopic(), 0, task.key(), task.value(), headers));
         return CompletableFuture.completedFuture(true);
     }
 
     @Override
-    public CompletableFuture<?> report(Delivery task, TaskStatus status) {
+    public CompletableFuture<?> report(TaskStatus status, BooleanSupplier wanted) {
         return CompletableFuture.completedFuture(true);
     }
 
@@ -125,12 +129,11 @@ public final class MemoryFleet implements Destinations {
         });
     }
 
-    private void append(Log log, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
-        engine.run(core -> {
-            long offset = partition.high(log);
-            var record = record(log == Log.QUEUE ? fleet.queue() : fleet.readyTopic(), offset, key, value, headers);
-            partition.read(log, router.deliver(log, List.of(record)), offset + 1, 0, clock.millis());
-        });
+    private synchronized void append(Log log, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+        var where = new QueueDoor.ClaimedLog(claim, log);
+        long offset = door.position(where);
+        var record = record(log == Log.QUEUE ? fleet.queue() : fleet.readyTopic(), offset, key, value, headers);
+        door.read(where, List.of(record), offset + 1, 0);
     }
 
     private ConsumerRecord<byte[], byte[]> record(

@@ -1,0 +1,81 @@
+package dev.sluice.consumer.internal.attempt;
+
+import dev.sluice.common.internal.wire.FailedAttempt;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.RetryPolicy;
+import dev.sluice.consumer.internal.threads.Clock;
+import java.time.Instant;
+import java.util.List;
+
+/** Has an attempt that has ended decided, tells the listeners, and prepares what must be written. Thread-safe. */
+public final class AttemptFinisher {
+    private final Policy policy;
+    private final Clock clock;
+    private final DecisionListener[] listeners;
+    private final NextHome nextHome;
+
+    public AttemptFinisher(Policy policy, Clock clock, Destinations destinations, List<DecisionListener> listeners) {
+        this.policy = policy;
+        this.clock = clock;
+        this.listeners = listeners.toArray(DecisionListener[]::new);
+        this.nextHome = new NextHome(destinations, clock, listeners);
+    }
+
+    void finish(Attempt attempt, long nanos) {
+        attempt.endedAt = nanos;
+        Decision decision = Decider.isSuccess(attempt.thrown != null, attempt.cancelReason())
+                ? succeeded(attempt)
+                : unsuccessful(attempt);
+        attempt.decision = decision;
+        for (DecisionListener listener : listeners) {
+            listener.decided(attempt, decision);
+        }
+        attempt.write = nextHome.writeFor(attempt, decision);
+    }
+
+    private static Decision succeeded(Attempt attempt) {
+        Breaker breaker = attempt.task.route.breaker();
+        if (breaker != null) {
+            breaker.succeeded();
+        }
+        return Decision.SUCCEEDED;
+    }
+
+    private Decision unsuccessful(Attempt attempt) {
+        BufferedTask task = attempt.task;
+        Decider.Facts facts = factsOf(attempt);
+        Decision decision = Decider.decide(facts, false);
+        Failure failure = decision.failure();
+        if (failure == null) {
+            return decision;
+        }
+        // Only a failure that would count is shown to the breaker.
+        Breaker breaker = task.route.breaker();
+        boolean outage = breaker != null && failure.mayBeOutage() && breaker.excuses(facts.attempt() == 1);
+        // A task can expire in an outage, and must then be able to say why it failed.
+        if (!outage || task.deadline() != null) {
+            var failed = new FailedAttempt(
+                    facts.attempt(), Instant.ofEpochMilli(clock.wallMillis(attempt.endedAt)), failure.error());
+            task.history = FailedAttempt.append(task.history, List.of(failed));
+        }
+        return outage ? Decider.decide(facts, true) : decision;
+    }
+
+    private Decider.Facts factsOf(Attempt attempt) {
+        CancelReason cancellation = attempt.task.isCancelled() ? CancelReason.CANCELLED : attempt.cancelReason();
+        Throwable thrown = attempt.thrown;
+        Failure failure = cancellation == CancelReason.TIMEOUT
+                ? Failure.timeout(policy.timeout(), thrown)
+                : thrown == null ? null : Failure.of(thrown);
+        int number = attempt.attempt();
+        RetryPolicy retry = policy.retry();
+        return new Decider.Facts(
+                number,
+                retry.maxAttempts(),
+                cancellation,
+                failure,
+                attempt.task.ordered(),
+                attempt.alone,
+                retry.waitAfter(number));
+    }
+}

@@ -1,0 +1,122 @@
+package dev.sluice.consumer.internal.attempt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.internal.wire.Envelope;
+import dev.sluice.common.internal.wire.FailedAttempt;
+import dev.sluice.common.internal.wire.TaskHeaders;
+import dev.sluice.consumer.internal.schedule.Job;
+import dev.sluice.consumer.internal.schedule.Log;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A record in memory, across its attempts on this worker. */
+public final class BufferedTask extends Job {
+    final ConsumerRecord<byte[], byte[]> record;
+    final Route route;
+
+    // Which headers need a closer look. Set before the job is handed to the core.
+    boolean newerFormat;
+    boolean hasDeadline;
+    boolean tracked;
+
+    /** Failures since it was read. Owned by whichever thread ends the current attempt. */
+    List<FailedAttempt> history = List.of();
+
+    /** The one in progress. Guarded by the engine's lock. */
+    private @Nullable Attempt attempt;
+
+    BufferedTask(Log log, ConsumerRecord<byte[], byte[]> record, Route route, int bytes) {
+        super(log, record.offset(), hashKey(record.key()), route.kind(), bytes, record.timestamp());
+        this.record = record;
+        this.route = route;
+    }
+
+    /** Checkpoints store it, so it never changes. */
+    public static int hashId(String id) {
+        return (int) (hashKey(id.getBytes(UTF_8)) >>> 32);
+    }
+
+    /**
+     * Call under the engine's lock, on the thread that will run it.
+     *
+     * @param timed whether it is among those sampled for the timers
+     * @param before the attempt that it follows in a batch
+     */
+    public Attempt begin(long nanos, boolean timed, @Nullable Attempt before) {
+        attempt = new Attempt(this, nanos, timed);
+        if (before != null) {
+            before.nextInBatch = attempt;
+        }
+        return attempt;
+    }
+
+    public @Nullable Attempt attempt() {
+        return attempt;
+    }
+
+    public void settled() {
+        attempt = null;
+    }
+
+    public int idHash() {
+        return hashId(id());
+    }
+
+    /** Its last error, if it may expire: that must outlast its being parked or handed over. */
+    public @Nullable String errorToKeep() {
+        return history.isEmpty() || deadline() == null
+                ? null
+                : history.get(history.size() - 1).error();
+    }
+
+    public boolean isCancelled() {
+        return route.handler().isCancelled(this);
+    }
+
+    String id() {
+        return Envelope.idOf(record);
+    }
+
+    Envelope envelope() {
+        return log() == Log.QUEUE ? Envelope.ofNew(record) : Envelope.ofForwarded(record);
+    }
+
+    /** When its publisher sent it, which for a delayed task is before it entered the queue. */
+    Instant sent() {
+        Instant sent = TaskHeaders.instant(record.headers(), TaskHeaders.SENT);
+        return sent != null ? sent : envelope().published();
+    }
+
+    /** After this, no attempt starts. */
+    @Nullable
+    Instant deadline() {
+        Instant own = hasDeadline ? TaskHeaders.instant(record.headers(), TaskHeaders.EXPIRES) : null;
+        Duration ofType = route.handler().policy().expires();
+        if (own != null || ofType == null) {
+            return own;
+        }
+        Envelope envelope = envelope();
+        // A record with no timestamp has no known age.
+        return envelope.redrives() > 0 || envelope.published().equals(Instant.EPOCH)
+                ? null
+                : envelope.published().plus(ofType);
+    }
+
+    int redrives() {
+        return forwardedCount(TaskHeaders.REDRIVES);
+    }
+
+    /** Attempts used before the record was written. */
+    int earlierAttempts() {
+        return forwardedCount(TaskHeaders.ATTEMPTS);
+    }
+
+    /** A record in the queue itself is a new task, whatever its headers say. */
+    private int forwardedCount(String header) {
+        return log() == Log.QUEUE ? 0 : TaskHeaders.count(record.headers(), header);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.sluice.consumer.internal.attempt;
+
+import dev.sluice.consumer.AttemptEnd;
+import dev.sluice.consumer.internal.threads.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What must be in Kafka before a task counts as finished: its retry, its dead letter, its final report. */
+final class NextHome {
+    private final Destinations destinations;
+    private final Clock clock;
+    private final List<DecisionListener> listeners;
+
+    NextHome(Destinations destinations, Clock clock, List<DecisionListener> listeners) {
+        this.destinations = destinations;
+        this.clock = clock;
+        this.listeners = listeners;
+    }
+
+    /** Null if nothing must. The engine starts the write, unless the task's partition has gone meanwhile. */
+    @Nullable
+    Supplier<CompletableFuture<?>> writeFor(Attempt attempt, Decision decision) {
+        if (decision instanceof Decision.Finished) {
+            return attempt.tracker == null ? null : finalReport(attempt, attempt.tracker, decision);
+        }
+        if (decision instanceof Decision.Dead dead) {
+            return deadLetter(attempt, dead);
+        }
+        return decision instanceof Decision.Again again && !again.inPlace() ? retry(attempt, again) : null;
+    }
+
+    private static Supplier<CompletableFuture<?>> finalReport(Attempt attempt, Tracker tracker, Decision decision) {
+        if (decision.outcome() == AttemptEnd.Outcome.CANCELLED) {
+            return tracker::cancelled;
+        }
+        Result result = Result.of(attempt.result());
+        return () -> tracker.succeeded(result);
+    }
+
+    private Supplier<CompletableFuture<?>> deadLetter(Attempt attempt, Decision.Dead dead) {
+        BufferedTask task = attempt.task;
+        Failure failure = dead.failure();
+        Instant at = Instant.ofEpochMilli(clock.wallMillis(attempt.endedAt));
+        var headers = task.envelope()
+                .after(dead.attempts(), task.history)
+                .toDeadLetter(failure.reason(), failure.error(), failure.stack(), at);
+        Tracker tracker = attempt.tracker;
+        return () -> {
+            CompletableFuture<?> written = destinations
+                    .deadLetter(task.record, headers, task::isOwned)
+                    .thenRun(() -> listeners.forEach(listener -> listener.deadLettered(failure.reason())));
+            return tracker == null
+                    ? written
+                    : written.thenCompose(done -> tracker.dead(failure.reason(), failure.error()));
+        };
+    }
+
+    private Supplier<CompletableFuture<?>> retry(Attempt attempt, Decision.Again again) {
+        BufferedTask task = attempt.task;
+        Instant due = clock.instant().plus(again.after());
+        var headers = task.envelope()
+                .after(attempt.attempt() - (again.spendsAttempt() ? 0 : 1), task.history)
+                .toRetry(due);
+        return () -> destinations.delay(task.record, headers, due, task::isOwned);
+    }
+}

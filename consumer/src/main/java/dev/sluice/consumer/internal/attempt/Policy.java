@@ -1,0 +1,23 @@
+package dev.sluice.consumer.internal.attempt;
+
+import dev.sluice.consumer.Ordering;
+import dev.sluice.consumer.RetryPolicy;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings in force for one task type.
+ *
+ * @param probeEvery null for no circuit breaker
+ */
+public record Policy(
+        RetryPolicy retry,
+        Duration timeout,
+        Ordering ordering,
+        @Nullable Duration expires,
+        int concurrency,
+        @Nullable Duration probeEvery) {
+
+    public static final Policy DEFAULTS =
+            new Policy(RetryPolicy.defaults(), Duration.ofMinutes(30), Ordering.KEY, null, Integer.MAX_VALUE, null);
+}

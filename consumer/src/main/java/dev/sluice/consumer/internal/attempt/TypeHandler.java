@@ -1,0 +1,182 @@
+package dev.sluice.consumer.internal.attempt;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.internal.wire.TaskHeaders;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.Interceptor;
+import dev.sluice.consumer.Ordering;
+import dev.sluice.consumer.internal.schedule.Log;
+import dev.sluice.consumer.internal.schedule.TaskKind.TypeLimits;
+import dev.sluice.consumer.internal.threads.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the attempts of one handler. With no binding, it takes the tasks that have no handler. Thread-safe. */
+public final class TypeHandler {
+    /**
+     * @param observers Sluice's own, which see every attempt and never fail one
+     * @param users the application's, which see the attempts that are to reach the handler
+     */
+    public record Interceptors(List<Interceptor> observers, List<Interceptor> users) {}
+
+    private final String queue;
+    private final @Nullable Binding<?> binding;
+    private final Policy policy;
+    private final List<Interceptor> observers;
+    private final List<Interceptor> interceptors;
+    private final Cancellations cancellations;
+    private final Destinations destinations;
+    private final Clock clock;
+    private final AttemptFinisher finisher;
+
+    public TypeHandler(
+            String queue,
+            @Nullable Binding<?> binding,
+            Policy policy,
+            Interceptors interceptors,
+            List<DecisionListener> listeners,
+            Cancellations cancellations,
+            Destinations destinations,
+            Clock clock) {
+        this.queue = queue;
+        this.binding = binding;
+        this.policy = policy;
+        this.observers = interceptors.observers();
+        this.interceptors = interceptors.users();
+        this.cancellations = cancellations;
+        this.destinations = destinations;
+        this.clock = clock;
+        this.finisher = new AttemptFinisher(policy, clock, destinations, listeners);
+    }
+
+    /** Runs an attempt or a batch on this thread. It is decided on return, unless it has a {@link Attempt#stage}. */
+    void run(Attempt first) throws Exception {
+        if (observers.isEmpty()) {
+            runObserved(first);
+        } else {
+            new Interception(observers, first.batch(), () -> runObserved(first)).run();
+        }
+    }
+
+    /** Decides an asynchronous attempt whose stage has ended, or has been given up. */
+    void finish(Attempt attempt) {
+        finisher.finish(attempt, clock.nanos());
+    }
+
+    String queue() {
+        return queue;
+    }
+
+    Policy policy() {
+        return policy;
+    }
+
+    @Nullable
+    String typeName() {
+        return binding == null ? null : binding.type().name();
+    }
+
+    boolean isOrdered() {
+        return policy.ordering() == Ordering.KEY;
+    }
+
+    /** Null if its tasks need pass no gate. */
+    @Nullable
+    TypeLimits limitsAt(String gate) {
+        if (binding instanceof Binding.Batched<?> batched && batched.size() > 1) {
+            return new TypeLimits(
+                    gate, policy.concurrency(), batched.size(), batched.linger().toMillis());
+        }
+        boolean limited = policy.concurrency() < Integer.MAX_VALUE || policy.probeEvery() != null;
+        return limited ? new TypeLimits(gate, policy.concurrency(), 1, 0) : null;
+    }
+
+    boolean isCancelled(BufferedTask task) {
+        return cancellations.cancels(task.record, task.log() == Log.READY);
+    }
+
+    private void runObserved(Attempt first) {
+        if (binding instanceof Binding.Batched<?> batched) {
+            runBatch(batched, first);
+        } else {
+            if (admit(first)) {
+                call(first);
+            }
+            if (first.stage != null) {
+                first.leaveThread();
+                return;
+            }
+            first.endHere();
+        }
+        long nanos = clock.nanos();
+        for (Attempt attempt = first; attempt != null; attempt = attempt.nextInBatch) {
+            finisher.finish(attempt, nanos);
+        }
+    }
+
+    private void runBatch(Binding.Batched<?> batched, Attempt first) {
+        List<Attempt> admitted = new ArrayList<>();
+        for (Attempt attempt : first.batch()) {
+            if (admit(attempt)) {
+                admitted.add(attempt);
+            } else {
+                attempt.endHere();
+            }
+        }
+        new BatchCall<>(batched, interceptors).run(admitted);
+    }
+
+    /** Returns whether the task may reach its handler. If not, the attempt says why. */
+    private boolean admit(Attempt attempt) {
+        BufferedTask task = attempt.task;
+        if (task.tracked) {
+            attempt.tracker = new Tracker(task, attempt.attempt(), destinations, clock);
+        }
+        if (isCancelled(task)) {
+            attempt.countAs(CancelReason.CANCELLED);
+            return false;
+        }
+        attempt.thrown = obstacleTo(attempt);
+        if (attempt.thrown == null && attempt.tracker != null) {
+            attempt.tracker.started();
+        }
+        return attempt.thrown == null;
+    }
+
+    private @Nullable Unrunnable obstacleTo(Attempt attempt) {
+        if (attempt.condemned) {
+            return Unrunnable.condemned();
+        }
+        if (attempt.task.newerFormat) {
+            return Unrunnable.newerFormat(Objects.requireNonNullElse(attempt.header(TaskHeaders.VERSION), ""));
+        }
+        Instant deadline = attempt.task.deadline();
+        if (deadline != null && clock.instant().isAfter(deadline)) {
+            return Unrunnable.expired(deadline, attempt.lastError());
+        }
+        return binding == null ? Unrunnable.unhandled(attempt.type()) : null;
+    }
+
+    private void call(Attempt attempt) {
+        try {
+            if (interceptors.isEmpty()) {
+                callHandler(attempt);
+            } else {
+                new Interception(interceptors, List.of(attempt), () -> callHandler(attempt)).run();
+            }
+        } catch (Throwable e) {
+            attempt.thrown = e;
+        }
+    }
+
+    private void callHandler(Attempt attempt) throws Exception {
+        if (attempt.stage != null) {
+            throw new IllegalStateException("an interceptor may start an asynchronous handler only once");
+        }
+        attempt.stage = ((Binding.Single<?>) requireNonNull(binding)).start(attempt.task.record, attempt);
+    }
+}

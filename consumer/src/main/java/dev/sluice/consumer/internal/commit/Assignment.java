@@ -1,0 +1,155 @@
+package dev.sluice.consumer.internal.commit;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.SluiceException;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.internal.engine.QueueDoor;
+import dev.sluice.consumer.internal.observe.Problems;
+import dev.sluice.consumer.internal.schedule.Claim;
+import dev.sluice.consumer.internal.threads.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions that the group has given this worker: those it owns, and those still being restored on another
+ * thread. Only the member's thread changes it.
+ */
+final class Assignment {
+    private static final long RETRY_MILLIS = 500;
+
+    /** A partition to restore. Compared by identity, so that a result for an earlier assignment is not used. */
+    private static final class Wanted {
+        /** What this worker knew before it came to doubt the logs. Null to ask the group. */
+        final @Nullable Checkpoint known;
+
+        Wanted(@Nullable Checkpoint known) {
+            this.known = known;
+        }
+    }
+
+    private record Restored(int number, Wanted wanted, Checkpoint checkpoint, TopicIds topics) {}
+
+    private final Fleet fleet;
+    private final QueueDoor door;
+    private final Storage storage;
+    private final Clock clock;
+    private final PartitionOwner.Listener listener;
+    private final Problems.Source problem;
+    private final Map<Integer, Wanted> wanted = new TreeMap<>();
+    private final Map<Integer, OwnedPartition> byNumber = new TreeMap<>();
+    private volatile List<OwnedPartition> owned = List.of();
+    private @Nullable CompletableFuture<List<Restored>> restore;
+    private long notBefore;
+
+    Assignment(
+            Fleet fleet,
+            QueueDoor door,
+            Storage storage,
+            Clock clock,
+            Problems problems,
+            PartitionOwner.Listener listener) {
+        this.fleet = fleet;
+        this.door = door;
+        this.storage = storage;
+        this.clock = clock;
+        this.listener = listener;
+        this.problem = problems.source(Problems.Kind.READ);
+    }
+
+    /** Any thread may ask. The list is replaced, never changed. */
+    List<OwnedPartition> owned() {
+        return owned;
+    }
+
+    boolean isRestoring() {
+        return !wanted.isEmpty();
+    }
+
+    void add(Collection<Integer> numbers) {
+        numbers.stream()
+                .filter(number -> !byNumber.containsKey(number))
+                .forEach(number -> wanted.put(number, new Wanted(null)));
+    }
+
+    /** Forgets the partitions, and cancels whatever of theirs still runs. */
+    void drop(Collection<Integer> numbers, CancelReason reason) {
+        wanted.keySet().removeAll(numbers);
+        List<OwnedPartition> gone =
+                numbers.stream().map(byNumber::remove).filter(Objects::nonNull).toList();
+        if (!gone.isEmpty()) {
+            door.drop(OwnedPartition.claimsOf(gone), reason);
+            gone.forEach(partition -> partition.dropped = true);
+            publish();
+        }
+    }
+
+    /** Takes on what has been restored, and starts restoring what is new or in doubt. */
+    void advance() {
+        TopicIds topics = storage.topicIds();
+        for (OwnedPartition partition : owned) {
+            if (partition.isDoubted() || topics.replaces(partition.topics)) {
+                Checkpoint known = door.checkpoint(partition.claim(), true).checkpoint();
+                drop(List.of(partition.number()), CancelReason.REVOKED);
+                wanted.put(partition.number(), new Wanted(known));
+            }
+        }
+        if (restore != null && restore.isDone()) {
+            CompletableFuture<List<Restored>> done = restore;
+            restore = null;
+            adopt(done);
+        }
+        if (wanted.isEmpty()) {
+            problem.clear();
+        } else if (restore == null && clock.millis() >= notBefore) {
+            Map<Integer, Wanted> batch = new TreeMap<>(wanted);
+            restore = storage.read(batch.keySet(), stored -> restore(batch, stored));
+            var unused = restore.whenComplete((restored, error) -> listener.stepWanted());
+        }
+    }
+
+    private List<Restored> restore(Map<Integer, Wanted> batch, StoredPositions stored) {
+        Restorer restorer = new Restorer(fleet, stored);
+        List<Restored> restored = new ArrayList<>();
+        batch.forEach((number, want) -> restored.add(new Restored(
+                number,
+                want,
+                want.known == null ? restorer.restore(number) : restorer.verify(number, want.known),
+                stored.topicIds())));
+        return restored;
+    }
+
+    private void adopt(CompletableFuture<List<Restored>> done) {
+        try {
+            for (Restored restored : done.join()) {
+                if (wanted.remove(restored.number(), restored.wanted())) {
+                    Claim claim = door.assign(restored.number(), restored.checkpoint());
+                    byNumber.put(restored.number(), new OwnedPartition(claim, restored.topics()));
+                }
+            }
+            publish();
+        } catch (CompletionException e) {
+            if (!(e.getCause() instanceof SluiceException || e.getCause() instanceof KafkaException)) {
+                throw e;
+            }
+            notBefore = clock.millis() + RETRY_MILLIS;
+            String why = e.getCause() instanceof SluiceException ours ? ours.getMessage() : KafkaErrors.describe(e);
+            problem.report(
+                    "cannot take over partitions " + wanted.keySet() + " of queue " + fleet.queue() + ": " + why);
+        }
+    }
+
+    private void publish() {
+        owned = List.copyOf(byNumber.values());
+        listener.ownedChanged();
+    }
+}

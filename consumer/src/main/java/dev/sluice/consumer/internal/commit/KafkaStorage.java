@@ -1,0 +1,152 @@
+package dev.sluice.consumer.internal.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.CommitNote;
+import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.log.StateReader;
+import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.internal.wire.Control;
+import dev.sluice.consumer.internal.topics.FleetTopics;
+import dev.sluice.consumer.internal.write.TopicWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** A fleet's commits, logs and state topic, as real brokers have them. */
+public final class KafkaStorage implements Storage {
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+
+    private final Fleet fleet;
+    private final Clients clients;
+    private final Admin admin;
+    private final Topics topics;
+    private final FleetTopics fleetTopics;
+    private final TopicWriter state;
+    private final Executor threads;
+
+    public KafkaStorage(
+            Fleet fleet,
+            Clients clients,
+            Admin admin,
+            Topics topics,
+            FleetTopics fleetTopics,
+            TopicWriter state,
+            Executor threads) {
+        this.fleet = fleet;
+        this.clients = clients;
+        this.admin = admin;
+        this.topics = topics;
+        this.fleetTopics = fleetTopics;
+        this.state = state;
+        this.threads = threads;
+    }
+
+    @Override
+    public TopicIds topicIds() {
+        return fleetTopics.ids();
+    }
+
+    @Override
+    public <T> CompletableFuture<T> read(Set<Integer> partitions, Function<StoredPositions, T> reading) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try (StateReader reader = new StateReader(clients, topics, fleet)) {
+                        return reading.apply(new Look(partitions, reader));
+                    }
+                },
+                threads);
+    }
+
+    @Override
+    public CompletableFuture<Long> write(byte[] key, byte[] value, BooleanSupplier wanted) {
+        return state.send(Control.RECORDS_PARTITION, key, value, List.of(), wanted);
+    }
+
+    private final class Look implements StoredPositions {
+        private final TopicIds ids = fleetTopics.look();
+        private final StateReader reader;
+        private final Map<TopicPartition, OffsetAndMetadata> commits;
+        private final Map<TopicPartition, Long> starts;
+        private final Map<TopicPartition, ListOffsetsResultInfo> ends;
+        private @Nullable Map<Integer, CommitNote> bookmarks;
+
+        Look(Set<Integer> partitions, StateReader reader) {
+            this.reader = reader;
+            List<TopicPartition> logs = fleetTopics.logsOf(partitions);
+            commits = Clients.await(
+                    "read the offsets of group " + fleet.group(),
+                    admin.listConsumerGroupOffsets(fleet.group()).partitionsToOffsetAndMetadata());
+            var latest =
+                    admin.listOffsets(logs.stream().collect(Collectors.toMap(log -> log, log -> OffsetSpec.latest())));
+            starts = topics.startOffsets(logs);
+            ends = Clients.await("read the offsets of queue " + fleet.queue(), latest.all());
+        }
+
+        @Override
+        public TopicIds topicIds() {
+            return ids;
+        }
+
+        @Override
+        public @Nullable OffsetAndMetadata commit(TopicPartition partition) {
+            return commits.get(partition);
+        }
+
+        @Override
+        public Extent extent(TopicPartition partition) {
+            ListOffsetsResultInfo end = requireNonNull(ends.get(partition));
+            return new Extent(
+                    requireNonNull(starts.get(partition)),
+                    end.offset(),
+                    end.leaderEpoch().orElse(-1));
+        }
+
+        @Override
+        public OptionalLong divergence(TopicPartition partition, Marks marks) {
+            try (var consumer =
+                    clients.consumer(fleet.queue() + "-restore", Map.of(), Map.of("auto.offset.reset", "none"))) {
+                consumer.assign(List.of(partition));
+                // Given an epoch, the client asks the leader where that epoch ended, once it knows the leader.
+                var unused = consumer.partitionsFor(partition.topic(), TIMEOUT);
+                consumer.seek(partition, new OffsetAndMetadata(marks.high(), Optional.of(marks.epoch()), ""));
+                consumer.position(partition, TIMEOUT);
+                return OptionalLong.empty();
+            } catch (LogTruncationException e) {
+                OffsetAndMetadata diverged = e.divergentOffsets().get(partition);
+                return OptionalLong.of(diverged == null ? extent(partition).start() : diverged.offset());
+            }
+        }
+
+        @Override
+        public Optional<CommitNote> bookmark(int partition) {
+            if (bookmarks == null) {
+                bookmarks = reader.bookmarks();
+            }
+            return Optional.ofNullable(bookmarks.get(partition));
+        }
+
+        @Override
+        public Optional<Checkpoint> checkpointFrom(int partition, long offset) {
+            return reader.checkpointFrom(partition, offset);
+        }
+    }
+}

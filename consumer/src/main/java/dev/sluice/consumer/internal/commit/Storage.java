@@ -1,0 +1,18 @@
+package dev.sluice.consumer.internal.commit;
+
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+
+/** What Kafka holds of one fleet. No call blocks. */
+public interface Storage {
+    /** As last seen. */
+    TopicIds topicIds();
+
+    /** Has another thread look up where these partitions stand, and returns what {@code reading} makes of that. */
+    <T> CompletableFuture<T> read(Set<Integer> partitions, Function<StoredPositions, T> reading);
+
+    /** Writes to the state topic until that succeeds, and completes with the offset, or until it is not wanted. */
+    CompletableFuture<Long> write(byte[] key, byte[] value, BooleanSupplier wanted);
+}

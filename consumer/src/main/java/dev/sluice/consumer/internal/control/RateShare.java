@@ -1,0 +1,109 @@
+package dev.sluice.consumer.internal.control;
+
+import dev.sluice.common.internal.wire.Control;
+import dev.sluice.consumer.internal.schedule.RateUse;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * This worker's part of a fleet's rate limit. Twice a second every worker says how much it could use, and each works
+ * out the same fair split.  Used by the control reader's thread, but for {@link #share}.
+ */
+final class RateShare {
+    static final long ROUND_MILLIS = 500;
+
+    private static final long FORGET_MILLIS = 4 * ROUND_MILLIS;
+
+    /** A worker that is not held back asks for a little more than it used, so that it is not held back by chance. */
+    private static final double HEADROOM = 1.1;
+
+    private record Heard(double demand, long at) {}
+
+    private final String worker = UUID.randomUUID().toString();
+    private final double rate;
+
+    private final Map<String, Heard> fleet = new HashMap<>();
+
+    private volatile double share;
+
+    private long reportedAt = -1;
+    private long listeningSince = -1;
+
+    RateShare(double rate) {
+        this.rate = rate;
+    }
+
+    /** The split that gives nobody more than they want while another is short, with what is left over shared out. */
+    static double fairShare(double rate, double own, double[] others) {
+        double left = rate;
+        int hungry = others.length + 1;
+        double[] all = Arrays.copyOf(others, hungry);
+        all[others.length] = own;
+        Arrays.sort(all);
+        for (double wanted : all) {
+            if (wanted > left / hungry) {
+                return Math.min(own, left / hungry);
+            }
+            left -= wanted;
+            hungry--;
+        }
+        return own + left / all.length;
+    }
+
+    double share() {
+        return share;
+    }
+
+    boolean isReportDue(long now) {
+        return reportedAt < 0 || now - reportedAt >= ROUND_MILLIS;
+    }
+
+    Control.Demand report(RateUse use, long now) {
+        double used = use.started() * 1000.0 / Math.max(1, now - reportedAt);
+        // Tasks behind a few keys may be slow whatever the limit, so for those it asks no more than double.
+        double perRound = 1000.0 / ROUND_MILLIS;
+        double more = use.heldBack()
+                ? Math.min(use.bufferedTasks() * perRound, Math.max(use.readyKeys() * perRound, used))
+                : 0;
+        double demand = used * HEADROOM + more;
+
+        reportedAt = now;
+        return new Control.Demand(worker, demand);
+    }
+
+    Control.Demand farewell() {
+        return new Control.Demand(worker, -1);
+    }
+
+    void hear(Control.Demand heard, long now) {
+        if (heard.perSecond() < 0) {
+            fleet.remove(heard.worker());
+        } else {
+            fleet.put(heard.worker(), new Heard(heard.perSecond(), now));
+            listeningSince = listeningSince < 0 ? now : listeningSince;
+        }
+    }
+
+    /**
+     * It goes by its own demand as Kafka echoes it, like everyone else. With no echo it is cut off from the others,
+     * and takes nothing. Returns whether its share has changed.
+     */
+    boolean adjust(long now) {
+        fleet.values().removeIf(heard -> now - heard.at() > FORGET_MILLIS);
+        Heard own = fleet.get(worker);
+        if (own == null) {
+            listeningSince = -1;
+        }
+        double[] rest = fleet.entrySet().stream()
+                .filter(entry -> !entry.getKey().equals(worker))
+                .mapToDouble(entry -> entry.getValue().demand())
+                .toArray();
+        boolean heardAll = own != null && now - listeningSince >= ROUND_MILLIS * 5 / 4;
+        double next = own != null && heardAll ? fairShare(rate, own.demand(), rest) : 0;
+        boolean changed = next != share;
+        share = next;
+        return changed;
+    }
+}

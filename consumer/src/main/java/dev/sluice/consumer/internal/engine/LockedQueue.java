@@ -1,0 +1,238 @@
+package dev.sluice.consumer.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.common.Pauses;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.internal.attempt.Attempt;
+import dev.sluice.consumer.internal.attempt.Breaker;
+import dev.sluice.consumer.internal.attempt.BufferedTask;
+import dev.sluice.consumer.internal.attempt.Router;
+import dev.sluice.consumer.internal.schedule.Claim;
+import dev.sluice.consumer.internal.schedule.Log;
+import dev.sluice.consumer.internal.schedule.Partition;
+import dev.sluice.consumer.internal.schedule.PartitionReport;
+import dev.sluice.consumer.internal.schedule.QueueReport;
+import dev.sluice.consumer.internal.schedule.QueueState;
+import dev.sluice.consumer.internal.schedule.RateUse;
+import dev.sluice.consumer.internal.schedule.Signals;
+import dev.sluice.consumer.internal.threads.Clock;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** What is behind a {@link QueueDoor}: each call takes the engine's lock, and turns claims into partitions. */
+final class LockedQueue implements QueueDoor {
+    private final Engine engine;
+    private final Clock clock;
+    private final Router router;
+
+    // Guarded by the engine's lock.
+    private final QueueState queue;
+    private final Map<Claim, Partition> partitions = new HashMap<>();
+
+    LockedQueue(Engine engine, Clock clock, QueueHandlers handlers, Signals signals) {
+        this.engine = engine;
+        this.clock = clock;
+        this.router = new Router(handlers.handlers(), handlers.unhandled(), clock, this::breakerChanged);
+        this.queue = engine.call(core -> {
+            QueueState added = core.addQueue(router.settings(handlers.limits(), handlers.flow()), signals);
+            added.pause(true, Set.of(), clock.millis());
+            return added;
+        });
+    }
+
+    @Override
+    public Claim assign(int number, Checkpoint from) {
+        return engine.call(core -> {
+            Partition partition = core.assign(queue, number, from, clock.millis(), clock.wallOffset());
+            partitions.put(partition.claim(), partition);
+            return partition.claim();
+        });
+    }
+
+    @Override
+    public void close(Set<Claim> claims) {
+        engine.run(core -> partitionsOf(claims).forEach(partition -> core.close(partition, clock.millis())));
+    }
+
+    @Override
+    public void cancel(Set<Claim> claims, CancelReason reason) {
+        engine.cancel(
+                engine.running(
+                        attempt -> claims.contains(attempt.task().partition().claim())),
+                reason);
+    }
+
+    @Override
+    public void drop(Set<Claim> claims, CancelReason reason) {
+        engine.run(core -> {
+            partitionsOf(claims).forEach(partition -> core.drop(partition, clock.millis()));
+            partitions.keySet().removeAll(claims);
+        });
+        cancel(claims, reason);
+    }
+
+    @Override
+    public Set<Claim> inHandlers() {
+        return running().stream()
+                .filter(Attempt::hasThread)
+                .map(attempt -> attempt.task().partition().claim())
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public List<PartitionReport> partitions() {
+        return engine.inspect(core -> queue.reportPartitions(clock.millis()));
+    }
+
+    @Override
+    public Snapshot checkpoint(Claim claim, boolean clean) {
+        return engine.call(core -> {
+            Partition partition = requireNonNull(partitions.get(claim), "the claim was dropped");
+            return new Snapshot(partition.checkpoint(clean, clock.wallOffset()), partition.version());
+        });
+    }
+
+    @Override
+    public void committed(Map<Claim, Long> versions) {
+        engine.run(core -> partitionsOf(versions.keySet())
+                .forEach(partition -> core.committed(partition, requireNonNull(versions.get(partition.claim())))));
+    }
+
+    @Override
+    public void lease(long until) {
+        engine.run(core -> queue.lease(until));
+    }
+
+    @Override
+    public Room room(Log log) {
+        return engine.inspect(core -> {
+            Set<Claim> refused = new HashSet<>();
+            partitions.forEach((claim, partition) -> {
+                if (!partition.mayRead(log)) {
+                    refused.add(claim);
+                }
+            });
+            return new Room(refused, queue.hasPlenty());
+        });
+    }
+
+    @Override
+    public long position(ClaimedLog where) {
+        return engine.inspect(core -> positionOf(where));
+    }
+
+    @Override
+    public long read(ClaimedLog where, List<ConsumerRecord<byte[], byte[]>> records, long end, int epoch) {
+        List<BufferedTask> tasks = router.tasksOf(where.log(), records);
+        return engine.call(core -> {
+            with(where, partition -> partition.read(where.log(), tasks, end, epoch, clock.millis()));
+            return positionOf(where);
+        });
+    }
+
+    @Override
+    public void skipTo(ClaimedLog where, long start) {
+        engine.run(core -> with(where, partition -> partition.skipTo(where.log(), start)));
+    }
+
+    @Override
+    public Map<ClaimedLog, Long> refillsWanted(Map<ClaimedLog, Long> positions) {
+        Map<ClaimedLog, Long> wanted = new LinkedHashMap<>();
+        return engine.inspect(core -> {
+            for (Partition partition : partitions.values()) {
+                for (Log log : Log.values()) {
+                    if (partition.wantsRefill()) {
+                        ClaimedLog where = new ClaimedLog(partition.claim(), log);
+                        wanted.put(where, partition.nextRefill(log, positions.getOrDefault(where, -1L)));
+                    }
+                }
+            }
+            return wanted;
+        });
+    }
+
+    @Override
+    public void refill(ClaimedLog where, long start, List<ConsumerRecord<byte[], byte[]>> records, long end) {
+        List<BufferedTask> tasks = router.tasksOf(where.log(), records);
+        engine.run(core -> with(where, partition -> partition.refill(where.log(), start, tasks, end, clock.millis())));
+    }
+
+    @Override
+    public void pause(Pauses pauses) {
+        Set<String> types = Set.copyOf(pauses.types());
+        engine.run(core -> queue.pause(pauses.queue(), types, clock.millis()));
+    }
+
+    @Override
+    public void cancelled(Collection<String> ids) {
+        Set<Integer> hashes = ids.stream().map(BufferedTask::hashId).collect(Collectors.toSet());
+        engine.cancel(
+                running().stream()
+                        .filter(attempt -> attempt.task().isCancelled())
+                        .toList(),
+                CancelReason.CANCELLED);
+        // Other waiting tasks find out when their turn comes, but a retry could keep its key blocked for long.
+        engine.run(core -> queue.wakeEarly(hashes::contains, clock.millis()));
+    }
+
+    @Override
+    public void shareRate(double perSecond) {
+        engine.run(core -> queue.shareRate(perSecond, clock.millis()));
+    }
+
+    @Override
+    public RateUse takeRateUse() {
+        return engine.inspect(core -> queue.takeRateUse());
+    }
+
+    @Override
+    public QueueReport report() {
+        return engine.inspect(core -> queue.report(clock.millis()));
+    }
+
+    @Override
+    public long openBreakers() {
+        return router.openBreakers();
+    }
+
+    private void breakerChanged(Breaker breaker) {
+        // Its limit is read under the lock, so the last of two changes at once sets the newest.
+        engine.tell(core -> queue.limit(breaker.type(), breaker.limit(), clock.millis()));
+    }
+
+    private List<Attempt> running() {
+        return engine.running(attempt -> attempt.task().partition().queue() == queue);
+    }
+
+    private List<Partition> partitionsOf(Set<Claim> claims) {
+        return claims.stream()
+                .sorted(Comparator.comparingInt(Claim::partition))
+                .map(partitions::get)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private void with(ClaimedLog where, Consumer<Partition> action) {
+        Partition partition = partitions.get(where.claim());
+        if (partition != null) {
+            action.accept(partition);
+        }
+    }
+
+    private long positionOf(ClaimedLog where) {
+        Partition partition = partitions.get(where.claim());
+        return partition == null ? 0 : partition.position(where.log());
+    }
+}

@@ -1,0 +1,102 @@
+package dev.sluice.consumer.internal.engine;
+
+import dev.sluice.common.Pauses;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.internal.schedule.Claim;
+import dev.sluice.consumer.internal.schedule.Log;
+import dev.sluice.consumer.internal.schedule.PartitionReport;
+import dev.sluice.consumer.internal.schedule.QueueReport;
+import dev.sluice.consumer.internal.schedule.RateUse;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/**
+ * The way to one queue's part of the core. Only values pass through it, and the core answers through {@link Signals}.
+ * Thread-safe, and no call blocks. A claim that has been dropped is ignored. A call that would change something throws
+ * {@link Engine.Halted} once the worker has stopped.
+ */
+public interface QueueDoor {
+    /** One of the two logs of a claimed partition. */
+    record ClaimedLog(Claim claim, Log log) {}
+
+    /** @param version what to pass to {@link #committed} once the broker has the checkpoint */
+    record Snapshot(Checkpoint checkpoint, long version) {}
+
+    /** @param plenty whether the pool has work for a while, so that a reader can afford to wait */
+    record Room(Set<Claim> refused, boolean plenty) {}
+
+    // Owning partitions.
+
+    /** Takes over a partition where a checkpoint left it. No task starts before its first commit. */
+    Claim assign(int partition, Checkpoint from);
+
+    /** Starts nothing more from these. What is running goes on, and still counts. */
+    void close(Set<Claim> claims);
+
+    /** Tells their running attempts to stop. */
+    void cancel(Set<Claim> claims, CancelReason reason);
+
+    /** Forgets them, and cancels what of theirs still runs. */
+    void drop(Set<Claim> claims, CancelReason reason);
+
+    /** Those that have a handler on a thread right now. */
+    Set<Claim> inHandlers();
+
+    // Committing.
+
+    List<PartitionReport> partitions();
+
+    /** @param clean whether the partition is being let go on purpose */
+    Snapshot checkpoint(Claim claim, boolean clean);
+
+    void committed(Map<Claim, Long> versions);
+
+    /** The group is known to count this worker as a member until then. No task starts later. */
+    void lease(long until);
+
+    // Reading.
+
+    /** Which partitions may not be read now. */
+    Room room(Log log);
+
+    /** The next offset to read. */
+    long position(ClaimedLog where);
+
+    /** Takes every record of a log from its position up to {@code end}, and returns the new position. */
+    long read(ClaimedLog where, List<ConsumerRecord<byte[], byte[]>> records, long end, int epoch);
+
+    /** The log now starts here, so unread tasks before that are gone. */
+    void skipTo(ClaimedLog where, long start);
+
+    /**
+     * For each log of a partition whose parked keys want their tasks back: where a reader should go on, given where it
+     * is, or -1 for nowhere just now.
+     */
+    Map<ClaimedLog, Long> refillsWanted(Map<ClaimedLog, Long> positions);
+
+    /** Feeds parked keys from every record of a log from {@code start} up to {@code end}. */
+    void refill(ClaimedLog where, long start, List<ConsumerRecord<byte[], byte[]>> records, long end);
+
+    // Steering.
+
+    /** A queue counts as paused until this is first called. */
+    void pause(Pauses pauses);
+
+    /** The tasks with these ids may be cancelled by now: stops their attempts, and ends their waits for a retry. */
+    void cancelled(Collection<String> ids);
+
+    /** How many attempts a second this worker may start, for a queue with a rate limit. */
+    void shareRate(double perSecond);
+
+    RateUse takeRateUse();
+
+    // Watching.
+
+    QueueReport report();
+
+    long openBreakers();
+}

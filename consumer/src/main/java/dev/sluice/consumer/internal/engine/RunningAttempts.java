@@ -1,0 +1,102 @@
+package dev.sluice.consumer.internal.engine;
+
+import dev.sluice.consumer.internal.attempt.Attempt;
+import dev.sluice.consumer.internal.attempt.BufferedTask;
+import dev.sluice.consumer.internal.attempt.Decision;
+import dev.sluice.consumer.internal.schedule.Job;
+import dev.sluice.consumer.internal.schedule.Scheduler;
+import dev.sluice.consumer.internal.threads.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Makes attempts of the core's jobs, and tells the core how they ended. Guarded by the engine's lock. */
+final class RunningAttempts {
+    private final Scheduler core;
+    private final Sampler sampler = new Sampler();
+    /** No running attempt times out before this. */
+    private long firstTimeout = Long.MAX_VALUE;
+
+    RunningAttempts(Scheduler core) {
+        this.core = core;
+    }
+
+    /** When an attempt that waits in its lane runs again. */
+    static long dueOf(Decision.Again again, long now) {
+        // One more, because now is rounded down and a retry is never early.
+        return now + again.after().toMillis() + 1;
+    }
+
+    /** The next attempt or batch for the calling thread to run. */
+    @Nullable
+    Attempt start(long nanos) {
+        long now = nanos / Clock.NANOS_PER_MILLI;
+        Attempt head = null;
+        Attempt tail = null;
+        for (Job job = core.take(now); job != null; job = job.nextInBatch()) {
+            tail = ((BufferedTask) job).begin(nanos, sampler.picks(now), tail);
+            head = head == null ? tail : head;
+            firstTimeout = Math.min(firstTimeout, tail.timesOutAt());
+        }
+        return head;
+    }
+
+    void settle(Attempt first, long now) {
+        for (Attempt attempt = first; attempt != null; attempt = attempt.nextInBatch()) {
+            BufferedTask task = attempt.task();
+            task.settled();
+            if (attempt.mustWrite()) {
+                core.forward(task, now);
+            } else if (attempt.decision() instanceof Decision.Finished) {
+                core.finish(task, now);
+            } else {
+                settleUnfinished(task, attempt.decision(), now);
+            }
+        }
+    }
+
+    List<Attempt> where(Predicate<Attempt> which) {
+        List<Attempt> found = new ArrayList<>();
+        for (Job job : core.running()) {
+            Attempt attempt = ((BufferedTask) job).attempt();
+            if (attempt != null && which.test(attempt)) {
+                found.add(attempt);
+            }
+        }
+        return found;
+    }
+
+    long firstTimeout() {
+        return firstTimeout;
+    }
+
+    /** Those that have run past their timeout. It looks only when one can have, as looking holds the lock. */
+    List<Attempt> overdue(long nanos) {
+        if (nanos < firstTimeout) {
+            return List.of();
+        }
+        firstTimeout = Long.MAX_VALUE;
+        return where(attempt -> {
+            boolean over = attempt.timesOutAt() <= nanos;
+            firstTimeout = over ? firstTimeout : Math.min(firstTimeout, attempt.timesOutAt());
+            return over;
+        });
+    }
+
+    private void settleUnfinished(BufferedTask task, Decision decision, long now) {
+        if (decision instanceof Decision.Again again) {
+            // A cancellation that came since the decision has missed its chance to cut this wait short.
+            long due = task.isCancelled() ? now : dueOf(again, now);
+            core.retry(task, due, again.spendsAttempt(), task.idHash(), task.errorToKeep(), now);
+        } else if (decision instanceof Decision.Suspect) {
+            core.suspect(task, now);
+        } else {
+            if (decision instanceof Decision.StopWorker) {
+                // Otherwise the same task would start again at once.
+                core.close(task.partition(), now);
+            }
+            core.putBack(task, now);
+        }
+    }
+}
