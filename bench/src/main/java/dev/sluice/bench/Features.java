@@ -1,6 +1,7 @@
 package dev.sluice.bench;
 
 import dev.sluice.bench.features.Flow;
+import dev.sluice.bench.features.Footprint;
 import dev.sluice.bench.features.Lab;
 import dev.sluice.bench.features.LifeCycle;
 import dev.sluice.bench.features.Waiting;
@@ -31,7 +32,8 @@ public final class Features {
         features.put("rate", Flow::rate);
         features.put("pause", Flow::pause);
         features.put("batch", Flow::batch);
-        features.put("idle", Waiting::idle);
+        features.put("idle", Footprint::idle);
+        features.put("queues", Footprint::queues);
         List<String> names = args.length > 0 ? List.of(args) : List.copyOf(features.keySet());
         features.put(OUTAGE, Flow::outage);
         if (!features.keySet().containsAll(names)) {

@@ -7,7 +7,8 @@ import java.util.concurrent.CompletionStage;
 public interface AsyncHandler<T> {
     /**
      * The stage's value is the task's result. If the attempt is cancelled, stop the work in {@link TaskContext#onCancel}
-     * and complete the stage: the task keeps its slot and its key until then, for at most 30 seconds.
+     * and complete the stage: the task keeps its slot and its key until then, for at most 30 seconds, or 2.5
+     * if its partition is being given up. After that the stage is cancelled.
      */
     CompletionStage<?> handle(T payload, TaskContext task) throws Exception;
 }

@@ -127,7 +127,8 @@ class InMemoryQueueTest {
         assertThat(queue.successes(JOB)).map(Success::result).containsExactly(42);
         assertThat(queue.deadLetters())
                 .map(DeadLetter::reason, DeadLetter::at)
-                .containsExactly(tuple(DeadReason.TIMEOUT, start.plus(ofMinutes(30))));
+                .containsExactly(
+                        tuple(DeadReason.TIMEOUT, start.plus(ofMinutes(30)).plusSeconds(30)));
         assertThat(stages.get(1)).isCancelled();
     }
 

@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Tasks that wait, in the broker or behind their key, and a worker with nothing to do. */
+/** Tasks that wait, in the broker or behind their key. */
 public final class Waiting {
     private static final int MILLION = 1_000_000;
     private static final int HEALTHY = 250_000;
@@ -78,18 +78,5 @@ public final class Waiting {
         }
         worker.close();
         return rate;
-    }
-
-    public static void idle(Lab lab) throws InterruptedException {
-        Worker worker = lab.start(lab.worker().handle(lab.type, (payload, task) -> {}));
-        until(() -> worker.health().ready());
-        Thread.sleep(10_000);
-        Duration before = cpu();
-        Thread.sleep(20_000);
-        lab.report("CPU of this JVM with one idle worker", cpu().minus(before).toMillis() / 200.0, "% of a core");
-    }
-
-    private static Duration cpu() {
-        return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
     }
 }

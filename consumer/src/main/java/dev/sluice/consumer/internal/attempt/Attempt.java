@@ -64,7 +64,7 @@ public final class Attempt implements TaskContext {
     Throwable thrown;
 
     long endedAt;
-    Decision decision = Decision.SUCCEEDED;
+    Decision decision = Decision.Finished.SUCCEEDED;
 
     @Nullable
     Supplier<CompletableFuture<?>> write;
@@ -128,7 +128,10 @@ public final class Attempt implements TaskContext {
 
     /** Whether telling the core is all that is left to do. */
     public boolean isPlainSuccess() {
-        return decision == Decision.SUCCEEDED && write == null && nextInBatch == null && endListeners.isEmpty();
+        return decision == Decision.Finished.SUCCEEDED
+                && write == null
+                && nextInBatch == null
+                && endListeners.isEmpty();
     }
 
     public long timesOutAt() {
@@ -166,6 +169,10 @@ public final class Attempt implements TaskContext {
 
     public synchronized boolean hasThread() {
         return thread != null;
+    }
+
+    public synchronized boolean hasEnded() {
+        return ended;
     }
 
     public synchronized List<StackTraceElement> stack() {

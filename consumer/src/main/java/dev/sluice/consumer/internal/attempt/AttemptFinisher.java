@@ -38,7 +38,7 @@ public final class AttemptFinisher {
         if (breaker != null) {
             breaker.succeeded();
         }
-        return Decision.SUCCEEDED;
+        return Decision.Finished.SUCCEEDED;
     }
 
     private Decision unsuccessful(Attempt attempt) {

@@ -1,5 +1,7 @@
 package dev.sluice.consumer.internal.attempt;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.consumer.BatchHandler;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Interceptor;
@@ -9,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a batch handler. It leaves each attempt ended, with its own error if it has one. */
@@ -50,9 +53,14 @@ final class BatchCall<T> {
     }
 
     void run(List<Attempt> batch) {
-        int first = 0;
-        while (first < batch.size() && !runAll(batch.subList(first, batch.size()))) {
-            first++;
+        List<Attempt> left = batch;
+        while (!left.isEmpty() && !runAll(left)) {
+            // Ending the first has cleared the thread's interrupt, so those that were cancelled meanwhile must not
+            // start.
+            Map<Boolean, List<Attempt>> cancelled =
+                    left.stream().skip(1).collect(Collectors.partitioningBy(attempt -> attempt.cancelReason() != null));
+            requireNonNull(cancelled.get(true)).forEach(Attempt::endHere);
+            left = requireNonNull(cancelled.get(false));
         }
     }
 

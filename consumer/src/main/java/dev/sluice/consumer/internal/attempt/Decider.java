@@ -43,10 +43,10 @@ final class Decider {
         Failure failure = facts.failure();
         CancelReason cancellation = facts.cancellation();
         if (isSuccess(failure != null, cancellation)) {
-            return Decision.SUCCEEDED;
+            return Decision.Finished.SUCCEEDED;
         }
         if (cancellation == CancelReason.CANCELLED) {
-            return Decision.CANCELLED;
+            return Decision.Finished.CANCELLED;
         }
         if (failure == null || cancellation == CancelReason.REVOKED || cancellation == CancelReason.SHUTDOWN) {
             return new Decision.PutBack();

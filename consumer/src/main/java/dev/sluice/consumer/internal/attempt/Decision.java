@@ -6,8 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What becomes of a task after an attempt. */
 public sealed interface Decision {
-    Decision SUCCEEDED = new Finished(Outcome.SUCCEEDED);
-    Decision CANCELLED = new Finished(Outcome.CANCELLED);
 
     Outcome outcome();
 
@@ -17,7 +15,15 @@ public sealed interface Decision {
     }
 
     /** It needs no other attempt. */
-    record Finished(Outcome outcome) implements Decision {}
+    enum Finished implements Decision {
+        SUCCEEDED,
+        CANCELLED;
+
+        @Override
+        public Outcome outcome() {
+            return this == SUCCEEDED ? Outcome.SUCCEEDED : Outcome.CANCELLED;
+        }
+    }
 
     /**
      * It runs again after a wait. With no failure, the handler has postponed it.

@@ -40,6 +40,7 @@ public final class Router {
     private static final String OTHERS = "";
     private static final byte[] KNOWN_VERSION = TaskHeaders.CURRENT_VERSION.getBytes(UTF_8);
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
     private record Named(byte[] type, Route route) {}
 
     private final Map<String, TypeHandler> named = new TreeMap<>();

@@ -1,6 +1,7 @@
 package dev.sluice.consumer.internal.attempt;
 
 import dev.sluice.common.internal.text.Durations;
+import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.internal.threads.Clock;
 import dev.sluice.consumer.internal.threads.Supervisor;
 import java.time.Duration;
@@ -20,6 +21,9 @@ public final class Stages {
     /** How long a stage has to end once its attempt is cancelled. */
     static final Duration GRACE = Duration.ofSeconds(30);
 
+    /** If the key is about to go to another worker anyway, cancelling the stage is the last chance to stop its work. */
+    private static final Duration GRACE_AT_HANDOVER = Duration.ofMillis(2_500);
+
     private static final Logger LOG = LoggerFactory.getLogger(Stages.class);
 
     private final Clock clock;
@@ -36,7 +40,11 @@ public final class Stages {
     }
 
     void follow(Attempt attempt, CompletionStage<?> stage) {
-        attempt.onCancel(reason -> clock.after(GRACE, () -> callbacks.execute(() -> giveUp(attempt, stage))));
+        attempt.onCancel(reason -> {
+            Duration grace =
+                    reason == CancelReason.REVOKED || reason == CancelReason.SHUTDOWN ? GRACE_AT_HANDOVER : GRACE;
+            clock.after(grace, () -> callbacks.execute(() -> giveUp(attempt, stage, grace)));
+        });
         try {
             // Not whenComplete, which would wrap the user's throwable and so call its toString.
             var unused = stage.handle((result, thrown) -> end(attempt, result, thrown));
@@ -45,17 +53,19 @@ public final class Stages {
         }
     }
 
-    private void giveUp(Attempt attempt, CompletionStage<?> stage) {
-        if (end(attempt, null, null)) {
+    private void giveUp(Attempt attempt, CompletionStage<?> stage, Duration grace) {
+        CompletableFuture<?> callbacksDone = attempt.endElsewhere();
+        if (callbacksDone != null) {
             LOG.warn(
-                    "task {} was cancelled {} ago and its stage has not ended; its slot and its key move on without it",
+                    "task {} was cancelled {} ago and its stage has not ended; cancelling the stage, and moving on without it",
                     attempt,
-                    Durations.format(GRACE));
+                    Durations.format(grace));
             try {
                 stage.toCompletableFuture().cancel(true);
-            } catch (RuntimeException e) {
+            } catch (Throwable e) {
                 // Not every stage can be cancelled. Its outcome is ignored all the same.
             }
+            var unused = callbacksDone.thenRun(() -> decide(attempt));
         }
     }
 

@@ -77,9 +77,9 @@ final class Committer {
         return pressed;
     }
 
-    /** For how long no commit will be needed, unless a task arrives. */
-    long quietFor() {
-        return settled && waitingSince < 0 ? Math.max(0, sentAt + lease.millis / 3 - clock.millis()) : 0;
+    /** Whether there is no task, and all is committed. */
+    boolean isSettled() {
+        return settled;
     }
 
     boolean isRebalancing() {

@@ -24,7 +24,7 @@ public final class PartitionOwner {
         /** The result of {@link #owned} has changed. */
         void ownedChanged();
 
-        /** These are about to be given up, once the future is done or a few seconds have passed. */
+        /** These are about to be given up, once the future is done or 20 seconds have passed. */
         CompletableFuture<?> leaving(Set<Integer> partitions);
 
         /** Something that {@link #step} was waiting for has come. Called from any thread. */
@@ -141,8 +141,8 @@ public final class PartitionOwner {
         return assignment.isRestoring() || drainEndsAt != RUNNING;
     }
 
-    /** With no task to its name and all committed, how long it needs no step. Otherwise 0. */
-    public long quietFor() {
-        return isChanging() ? 0 : committer.quietFor();
+    /** Whether it has no task and all is committed, so that steps can be a second apart. */
+    public boolean isSettled() {
+        return committer.isSettled();
     }
 }

@@ -19,6 +19,9 @@ final class Releases {
     /** With a short drain time, a rebalance may still have to wait out a killed member. */
     private static final long SESSION_SLACK_MILLIS = 5_000;
 
+    /** Longer than a write can take, so that the delayed tasks which are being moved are not moved again. */
+    private static final long LISTENER_MILLIS = 20_000;
+
     private static final long RETRY_MILLIS = 100;
     private static final long BOOKMARK_MILLIS = 3_000;
     private static final Logger LOG = LoggerFactory.getLogger(Releases.class);
@@ -89,11 +92,12 @@ final class Releases {
             while (phase != Phase.DONE
                     && (phase == Phase.DRAINING ? isDrained() : awaited.isDone() || clock.millis() >= waitUntil)) {
                 switch (phase) {
-                    case DRAINING -> {
+                    case DRAINING -> await(Phase.TELLING, listener.leaving(numbers), LISTENER_MILLIS);
+                    case TELLING -> {
                         drainedAt = clock.millis();
-                        await(Phase.TELLING, listener.leaving(numbers), LAST_COMMIT.toMillis());
+                        prepare();
                     }
-                    case TELLING, PREPARING -> prepare();
+                    case PREPARING -> prepare();
                     case COMMITTING -> commit();
                     default -> letGo();
                 }
@@ -114,7 +118,7 @@ final class Releases {
 
         private void prepare() {
             // A handler that will not stop may be what is ending the process, as with System.exit, so that is a crash.
-            Set<Claim> unclean = isStop() ? door.inHandlers() : Set.of();
+            Set<Claim> unclean = isStop() ? door.atWork(false) : Set.of();
             commits = new ArrayList<>();
             for (OwnedPartition partition : partitions()) {
                 // An older commit must not follow this one.

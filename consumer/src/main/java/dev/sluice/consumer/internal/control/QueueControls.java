@@ -84,7 +84,7 @@ public final class QueueControls {
 
     /** Tells the core what has been heard since the last call. */
     void apply() {
-        if (position < backlogEnd) {
+        if (!caughtUp && position < backlogEnd) {
             return;
         }
         Collection<String> cancelled = tookPartitions.getAndSet(false) ? controls.cancelledIds() : newlyCancelled;

@@ -84,9 +84,9 @@ final class LockedQueue implements QueueDoor {
     }
 
     @Override
-    public Set<Claim> inHandlers() {
+    public Set<Claim> atWork(boolean stagesToo) {
         return running().stream()
-                .filter(Attempt::hasThread)
+                .filter(attempt -> stagesToo ? !attempt.hasEnded() : attempt.hasThread())
                 .map(attempt -> attempt.task().partition().claim())
                 .collect(Collectors.toSet());
     }

@@ -43,8 +43,8 @@ public interface QueueDoor {
     /** Forgets them, and cancels what of theirs still runs. */
     void drop(Set<Claim> claims, CancelReason reason);
 
-    /** Those that have a handler on a thread right now. */
-    Set<Claim> inHandlers();
+    /** Those that have a handler on a thread right now, or with {@code stagesToo} any attempt that has not ended. */
+    Set<Claim> atWork(boolean stagesToo);
 
     // Committing.
 

@@ -5,7 +5,6 @@ import dev.sluice.consumer.internal.threads.Service;
 import dev.sluice.consumer.internal.threads.Supervisor;
 import dev.sluice.consumer.internal.threads.Threads;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
@@ -65,7 +64,9 @@ public final class WorkerThreads extends Service implements EngineThreads, AutoC
         stop();
         engine.halt();
         engine.cancelAll();
-        List.of(callbacks, virtual, platform).forEach(ExecutorService::shutdown);
+        // The callbacks' threads end by themselves, and may yet have to cancel a stage.
+        virtual.shutdown();
+        platform.shutdown();
     }
 
     @Override

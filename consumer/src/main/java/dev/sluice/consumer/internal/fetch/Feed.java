@@ -54,6 +54,11 @@ final class Feed {
         return true;
     }
 
+    /** Goes on from wherever the core is, which another reader may have moved. */
+    void catchUp() {
+        followed.forEach((where, partition) -> seek.accept(where, queue.door().position(logOf(partition))));
+    }
+
     Set<TopicPartition> partitions() {
         return followed.keySet();
     }

@@ -21,6 +21,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,7 +70,12 @@ public final class GroupMember implements Group {
 
     @Override
     public @Nullable Exception commitAndWait(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
-        return errorOf(() -> consumer.commitSync(offsets, timeout));
+        Exception error;
+        do {
+            error = errorOf(() -> consumer.commitSync(offsets, timeout));
+            // A wake-up is meant for a poll, and must not cost a rebalance its commit.
+        } while (error instanceof WakeupException);
+        return error;
     }
 
     @Override

@@ -24,17 +24,21 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread of a queue's group member: polls, pauses, and passes the group's decisions to the partitions' owner. It is
- * woken by unparking and never by {@code wakeup()}, which could abort a commit inside a rebalance callback.
+ * The thread of a queue's group member: polls, pauses, and passes the group's decisions to the partitions' owner. When the
+ * queue is idle it dozes: it fetches nothing, and only keeps its place in the group.
  */
 public final class QueueReader extends Service implements ConsumerRebalanceListener {
     private static final long LONGEST_POLL_MILLIS = 100;
-    private static final long IDLE_POLL_MILLIS = 250;
+    private static final long DOZING_POLL_MILLIS = 1_000;
     private static final long IDLE_AFTER_MILLIS = 2_000;
+    /** Long enough for the shared reader's fetch in flight to end, and its next to include this queue. */
+    private static final long HANDOVER_MILLIS = 1_000;
+
     private static final long SHORT_WAIT_MILLIS = 5;
     private static final long WITH_PLENTY_MILLIS = 50;
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
@@ -45,6 +49,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
     private final GroupMember member;
     private final BoundedConsumer consumer;
     private final Feed feed;
+    private final IdleWatch idle;
     private final Clock clock;
     private final ReadErrors errors;
     private final LoopTimer loop = new LoopTimer();
@@ -52,7 +57,11 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
     private Set<TopicPartition> assigned = Set.of();
     private Set<TopicPartition> paused = Set.of();
     private long readAt;
+    private long activeAt;
+    private long dozeAt;
     private boolean drained;
+    private boolean watched;
+    private volatile boolean dozing;
     private volatile boolean joined;
 
     public QueueReader(
@@ -60,6 +69,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
             QueueDoor door,
             PartitionOwner owner,
             GroupMember member,
+            IdleWatch idle,
             Clock clock,
             Problems problems,
             Supervisor supervisor) {
@@ -70,6 +80,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
         this.member = member;
         this.consumer = member.bounded();
         this.feed = new Feed(new QueueSource(fleet, door, owner::owned), Log.QUEUE, consumer::seek);
+        this.idle = idle;
         this.clock = clock;
         this.errors = new ReadErrors("topic " + fleet.queue(), clock, problems);
     }
@@ -86,11 +97,22 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
         return loop.read();
     }
 
+    /** A poll is cut short only while it dozes, as other polls are short. */
+    @Override
+    public void wake() {
+        super.wake();
+        if (dozing) {
+            consumer.wakeup();
+        }
+    }
+
     @Override
     protected void step() {
         try {
             read();
             errors.passed();
+        } catch (WakeupException e) {
+            // Something changed, and the next step sees it.
         } catch (KafkaException | SluiceException e) {
             // The latter comes from making a consumer, as while no broker's name resolves.
             if (!isStopped()) {
@@ -110,18 +132,48 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
             stop();
             return;
         }
-        feed.follow(where -> {});
+        boolean changed = feed.follow(where -> {});
         Set<TopicPartition> refused = feed.refused(assigned);
+        if (dozes(changed || owner.isChanging() || !refused.isEmpty())) {
+            paused = assigned;
+            long wait = owner.isPressed() ? 1 : owner.isSettled() ? DOZING_POLL_MILLIS : LONGEST_POLL_MILLIS;
+            poll(wait);
+            loop.round(clock.nanos() - began, wait);
+            return;
+        }
         paused = paused.containsAll(refused) ? refused : awaitRoom();
         // With everything paused, poll() could not be cut short when room is made, but a rest can.
         boolean allPaused = !paused.isEmpty() && paused.size() == assigned.size();
         long wait = patience(allPaused);
         if (poll(allPaused ? 0 : wait)) {
             readAt = clock.millis();
+            idle.end();
         } else if (allPaused) {
             rest(wait);
         }
         loop.round(clock.nanos() - began, wait);
+    }
+
+    /** Hands the queue to the shared reader once it is idle, and takes it back once it is not. */
+    private boolean dozes(boolean busy) {
+        long now = clock.millis();
+        if (busy) {
+            activeAt = now;
+            idle.end();
+        }
+        if (watched && !idle.isOn()) {
+            watched = false;
+            dozing = false;
+            activeAt = now;
+            feed.catchUp();
+        } else if (!watched && now - Math.max(readAt, activeAt) >= IDLE_AFTER_MILLIS) {
+            watched = true;
+            dozeAt = now + HANDOVER_MILLIS;
+            idle.begin(this::wake);
+        }
+        dozing = watched && now >= dozeAt;
+        // Looked at again, since a wake-up from before this point did not cut the coming poll short.
+        return dozing && idle.isOn();
     }
 
     /** Returns whether anything was read. */
@@ -157,12 +209,11 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
         if (owner.isChanging()) {
             return allPaused && owner.owned().isEmpty() ? LONGEST_POLL_MILLIS / 2 : SHORT_WAIT_MILLIS;
         }
-        long sinceRead = clock.millis() - readAt;
         if (paused.isEmpty()) {
-            return sinceRead > IDLE_AFTER_MILLIS && !assigned.isEmpty() ? IDLE_POLL_MILLIS : LONGEST_POLL_MILLIS;
+            return LONGEST_POLL_MILLIS;
         }
         // The longer a partition has been full, the slower its tasks are, and the less a late resume matters.
-        return Math.max(1, Math.min(LONGEST_POLL_MILLIS / 2, sinceRead / 4));
+        return Math.max(1, Math.min(LONGEST_POLL_MILLIS / 2, (clock.millis() - readAt) / 4));
     }
 
     @Override
@@ -174,6 +225,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
         assigned = member.consumer().assignment();
         paused = member.consumer().paused();
         joined = true;
+        wake();
 
         if (!partitions.isEmpty()) {
             LOG.info("took partitions {} of queue {}", numbersOf(partitions), fleet.queue());
@@ -218,9 +270,9 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
 
     /** Leaving the group hands the keys to another worker, so what runs here must stop first. */
     private void stopHandlers() {
-        door.cancel(door.inHandlers(), CancelReason.SHUTDOWN);
+        door.cancel(door.atWork(true), CancelReason.SHUTDOWN);
         long deadline = clock.millis() + PartitionOwner.GRACE_MILLIS;
-        while (!door.inHandlers().isEmpty() && clock.millis() < deadline) {
+        while (!door.atWork(true).isEmpty() && clock.millis() < deadline) {
             LockSupport.parkNanos(Clock.NANOS_PER_MILLI);
         }
     }

@@ -10,16 +10,21 @@ import dev.sluice.consumer.internal.threads.Clock;
 import dev.sluice.consumer.internal.threads.Supervisor;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads due retries and redrives: partition p of each ready topic, for as long as the worker owns p of its queue. */
+/**
+ * Reads due retries and redrives: partition p of each ready topic, for as long as the worker owns p of its queue. It also
+ * reads the queues that are idle; see {@link IdleWatch}.
+ */
 public final class ReadyReader extends SharedReader {
     private static final long IDLE_MILLIS = 5_000;
     private static final long PAUSED_MILLIS = 10;
 
     private final Map<String, Feed> feeds = new HashMap<>();
+    private final Map<String, IdleWatch> idleQueues = new HashMap<>();
     /** Only a feed that has just read, or was refused, can have less room than at the last look. */
     private final Set<Feed> toCheck = new HashSet<>();
 
@@ -28,7 +33,11 @@ public final class ReadyReader extends SharedReader {
     }
 
     /** Call before the thread starts, and wake it whenever the queue's partitions change. */
-    public void add(QueueSource queue) {
+    public void add(QueueSource queue, IdleWatch idle) {
+        var whileIdle = new QueueSource(
+                queue.fleet(), queue.door(), () -> idle.isOn() ? queue.owned().get() : List.of());
+        feeds.put(queue.fleet().queue(), new Feed(whileIdle, Log.QUEUE, this::seek));
+        idleQueues.put(queue.fleet().queue(), idle);
         feeds.put(queue.fleet().readyTopic(), new Feed(queue, Log.READY, this::seek));
     }
 
@@ -39,12 +48,21 @@ public final class ReadyReader extends SharedReader {
         toCheck.removeIf(feed -> !paused.addAll(feed.refused(feed.partitions())));
         for (Batch batch : poll(paused, paused.isEmpty() ? IDLE_MILLIS : PAUSED_MILLIS)) {
             feedOf(batch.from()).admit(batch);
+            handBack(batch.from());
         }
     }
 
     @Override
     protected void outOfRange(TopicPartition partition, long offset, long start) {
         feedOf(partition).outOfRange(partition, offset, start);
+        handBack(partition);
+    }
+
+    private void handBack(TopicPartition partition) {
+        IdleWatch idle = idleQueues.get(partition.topic());
+        if (idle != null) {
+            idle.end();
+        }
     }
 
     private Feed feedOf(TopicPartition partition) {

@@ -169,6 +169,8 @@ public abstract class SharedReader extends Service {
             wanted.removeIf(where -> setAside.containsKey(where.topic()));
             if (consumer == null && !wanted.isEmpty()) {
                 consumer = factory.get();
+                // A wake-up that came meanwhile had no consumer to reach.
+                consumer.wakeup();
             }
             BoundedConsumer reader = consumer;
             if (reader != null) {

@@ -17,6 +17,7 @@ import dev.sluice.consumer.internal.engine.QueueDoor;
 import dev.sluice.consumer.internal.fetch.CatchUpReader;
 import dev.sluice.consumer.internal.fetch.ClientSettings;
 import dev.sluice.consumer.internal.fetch.GroupMember;
+import dev.sluice.consumer.internal.fetch.IdleWatch;
 import dev.sluice.consumer.internal.fetch.QueueReader;
 import dev.sluice.consumer.internal.fetch.QueueSource;
 import dev.sluice.consumer.internal.fetch.ReadyReader;
@@ -46,7 +47,7 @@ import org.apache.kafka.clients.producer.Producer;
 final class KafkaLinks implements AutoCloseable {
     private static final Duration STOP_WAIT = Duration.ofSeconds(3);
     /** For the last commits, which can have to outwait a rebalance. */
-    private static final Duration AFTER_DRAIN = Duration.ofSeconds(35);
+    private static final Duration AFTER_DRAIN = Duration.ofSeconds(55);
 
     final List<QueueLink> queues = new ArrayList<>();
     final Producer<byte[], byte[]> producer;
@@ -126,17 +127,18 @@ final class KafkaLinks implements AutoCloseable {
                 clock,
                 problems,
                 signals);
+        var idle = new IdleWatch(readers.ready());
         var link = new QueueLink(
                 new QueueSource(fleet, door, owner::owned),
                 fleetTopics,
                 member,
                 owner,
-                new QueueReader(fleet, door, owner, member, clock, problems, supervisor),
+                new QueueReader(fleet, door, owner, member, idle, clock, problems, supervisor),
                 new QueueControls(fleet, queue.flow(), controls, door, state, clock));
         queues.add(link);
         owners.put(fleet, owner);
         signals.connect(link);
-        readers.ready().add(link.source());
+        readers.ready().add(link.source(), idle);
         readers.controls().add(link.controls());
     }
 
