@@ -108,6 +108,11 @@ final class ChildTask implements TaskContext {
     }
 
     @Override
+    public int redrives() {
+        return item.redrives();
+    }
+
+    @Override
     public Instant publishedAt() {
         return item.publishedAt();
     }

@@ -21,6 +21,7 @@ public record Request(String queue, @Nullable String handler, List<Item> items) 
     public record Item(
             String id,
             int attempt,
+            int redrives,
             Instant publishedAt,
             byte @Nullable [] key,
             byte @Nullable [] value,
@@ -30,7 +31,8 @@ public record Request(String queue, @Nullable String handler, List<Item> items) 
             List<Field> headers = Arrays.stream(task.headers().toArray())
                     .map(header -> new Field(header.key(), header.value()))
                     .toList();
-            return new Item(task.id(), task.attempt(), task.publishedAt(), task.keyBytes(), value, headers);
+            return new Item(
+                    task.id(), task.attempt(), task.redrives(), task.publishedAt(), task.keyBytes(), value, headers);
         }
     }
 
