@@ -1,0 +1,252 @@
+package dev.sluice.acceptance.simulation;
+
+import dev.sluice.common.internal.wire.Envelope;
+import dev.sluice.consumer.internal.attempt.TaskLog;
+import dev.sluice.consumer.internal.commit.OwnedPartition;
+import dev.sluice.consumer.internal.commit.PartitionOwner;
+import dev.sluice.consumer.internal.commit.Timing;
+import dev.sluice.consumer.internal.engine.QueueDoor;
+import dev.sluice.consumer.internal.observe.Problems;
+import dev.sluice.consumer.internal.schedule.Flow;
+import dev.sluice.consumer.internal.schedule.Log;
+import dev.sluice.consumer.internal.schedule.Signals;
+import dev.sluice.consumer.internal.wiring.WorkerPlan;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+
+/** One worker in one queue's group: it passes the group's decisions to a real {@link PartitionOwner}. */
+final class Member implements Signals, PartitionOwner.Listener {
+    final Node node;
+    final Topic topic;
+    final QueueDoor door;
+    final PartitionOwner owner;
+    final Feed feed;
+    final StartRules rules;
+    /** The attempts a second that it may start, or 0 for any number. */
+    final int rate;
+
+    // The group's view of it.
+    /** The stamp at which it last stopped holding each partition. */
+    final long[] heldUntil;
+    /** Rises when it is put out of the group. What it sent before no longer counts. */
+    int session;
+
+    long heardAt;
+
+    /** The session that it believes it has. */
+    int knownSession;
+
+    boolean drained;
+
+    private final World world;
+    private final Commits commits;
+    private final Alarm thread;
+    private final Set<Integer> assigned = new TreeSet<>();
+    private final Set<Integer> revoking = new TreeSet<>();
+    private BooleanSupplier revocation;
+    private boolean doubting;
+
+    Member(Node node, Topic topic, WorkerPlan.Queue plan) {
+        this.node = node;
+        this.topic = topic;
+        world = node.world;
+        Scenario scenario = world.scenario;
+        rate = topic == world.topics.get(0) ? scenario.rate() : 0;
+        heldUntil = new long[scenario.partitions()];
+        thread = new Alarm(node, this::round);
+        feed = new Feed(this);
+        rules = new StartRules(this);
+        commits = new Commits(this);
+        Writes writes = new Writes(this);
+        Flow flow = new Flow(world.between(0, 1), world.between(1, 3), rate > 0 ? rate : Flow.DEFAULTS.rate());
+        door = node.engine.addQueue(
+                plan.inProcess(scenario.limits(), flow)
+                        .handlers(
+                                List.of(node.handlers),
+                                new TaskLog(),
+                                new CompositeMeterRegistry(),
+                                (record, forwarded) -> topic.cancelled.contains(Envelope.idOf(record)),
+                                writes,
+                                node.clock),
+                this);
+        Timing timing = new Timing(Topic.SESSION_MILLIS * 3 / 4, scenario.drainMillis(), 60_000);
+        owner = new PartitionOwner(
+                topic.fleet,
+                commits.watching(door, writes),
+                commits,
+                new Stored(this, writes),
+                timing,
+                node.clock,
+                new Problems(),
+                this);
+        if (rate > 0) {
+            door.shareRate(rate);
+        }
+        topic.join(this);
+        heartbeat();
+        readControls();
+        thread.wake();
+    }
+
+    /** Learns, a little later, what is paused and cancelled. */
+    void readControls() {
+        node.after(world.between(0, 50), () -> {
+            door.cancelled(List.copyOf(topic.cancelled));
+            door.pause(topic.pauses);
+            rules.told(topic.pauses);
+        });
+    }
+
+    void stop() {
+        owner.stop();
+        thread.wake();
+    }
+
+    /** As when a log turns out too short: it takes a partition over from itself, beside what is still running. */
+    void doubt() {
+        doubting = true;
+    }
+
+    boolean isRevoking() {
+        return revocation != null;
+    }
+
+    private void heartbeat() {
+        if (node.isConnected() && session == knownSession) {
+            heardAt = world.now;
+        }
+        node.after(Topic.SESSION_MILLIS / 3, this::heartbeat);
+    }
+
+    private long round() {
+        if (drained) {
+            return 60_000;
+        }
+        if (revocation != null) {
+            return revoke();
+        }
+        commits.deliverAnswers();
+        List<OwnedPartition> owned = owner.owned();
+        if (doubting && !owned.isEmpty() && !node.stopping) {
+            doubting = false;
+            world.reached.add(Rare.DOUBTED);
+            node.excuse();
+            world.anyOf(owned).doubt();
+        }
+        boolean leased = owner.isLeased();
+        if (!owner.step()) {
+            leave(owned);
+            return 60_000;
+        }
+        world.reach(Rare.LEASE_RAN_OUT, !leased && !owned.isEmpty() && !node.isConnected());
+        if (node.isConnected()) {
+            poll();
+        }
+        return owner.isPressed() || revocation != null ? 4 : owner.isChanging() ? 10 : 100;
+    }
+
+    private void poll() {
+        if (knownSession != session) {
+            world.reach(Rare.SESSION_LOST, !assigned.isEmpty());
+            owner.lost(Set.copyOf(assigned));
+            assigned.clear();
+            knownSession = session;
+            topic.join(this);
+        }
+        if (topic.isRebalancing()) {
+            return;
+        }
+        for (Shard shard : topic.shards) {
+            if (shard.holder == this && shard.heir != this) {
+                revoking.add(shard.number);
+            } else if (shard.holder == null && shard.heir == this) {
+                world.log(() -> this + " is given " + shard.number);
+                shard.holder = this;
+                assigned.add(shard.number);
+                owner.assigned(List.of(shard.number));
+            }
+        }
+        if (!revoking.isEmpty()) {
+            world.log(() -> this + " must give up " + revoking);
+            boolean owns = owner.owned().stream().anyMatch(partition -> revoking.contains(partition.number()));
+            world.reached.add(owns ? Rare.REVOKED : Rare.REVOKED_WHILE_RESTORING);
+            revocation = owner.revoked(new TreeSet<>(revoking));
+        }
+    }
+
+    private long revoke() {
+        if (revocation.getAsBoolean()) {
+            commits.landAll();
+            owner.lost(revoking);
+            revoking.forEach(number -> topic.release(topic.shards.get(number), this));
+            assigned.removeAll(revoking);
+            revoking.clear();
+            revocation = null;
+        }
+        return world.between(1, 20);
+    }
+
+    private void leave(List<OwnedPartition> last) {
+        drained = true;
+        commits.landAll();
+        // As after a week with no member: only the bookmark is left to say where the partition stood.
+        if (!node.excused && world.chance(0.5)) {
+            for (OwnedPartition partition : last) {
+                world.log(() -> "the group forgets the offsets of " + partition.number());
+                for (Log log : Log.values()) {
+                    topic.commits.remove(topic.shards.get(partition.number()).where(log));
+                }
+            }
+        }
+        topic.remove(this);
+        node.exitIfDrained();
+    }
+
+    @Override
+    public void roomFreed() {
+        feed.wake();
+    }
+
+    @Override
+    public void refillWanted() {
+        feed.wake();
+    }
+
+    @Override
+    public void commitWanted() {
+        thread.wake();
+    }
+
+    @Override
+    public void stepWanted() {
+        thread.wake();
+    }
+
+    @Override
+    public void missed(int partition, Log log, long from, long to, long count) {
+        world.fail("no task is reported as missed, since none is deleted", null);
+    }
+
+    @Override
+    public void ownedChanged() {
+        world.progressAt = world.now;
+        feed.wake();
+        readControls();
+    }
+
+    @Override
+    public CompletableFuture<?> leaving(Set<Integer> partitions) {
+        CompletableFuture<?> told = new CompletableFuture<>();
+        node.after(world.between(0, 10), () -> told.complete(null));
+        return told;
+    }
+
+    @Override
+    public String toString() {
+        return node.name + " of " + topic.fleet.queue();
+    }
+}

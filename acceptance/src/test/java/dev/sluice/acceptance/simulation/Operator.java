@@ -1,0 +1,49 @@
+package dev.sluice.acceptance.simulation;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Pauses queues and types during the storm, cancels tasks, and takes a dependency down. All of it ends by itself. */
+final class Operator {
+    private static final int LONGEST_MILLIS = 2_500;
+
+    private final World world;
+
+    Operator(World world) {
+        this.world = world;
+    }
+
+    void schedule() {
+        List<Consumer<Topic>> orders = List.of(
+                topic -> pause(topic, null),
+                topic -> pause(topic, world.anyOf(List.of(Kind.values())).name()),
+                topic -> topic.downUntil = world.now + world.between(1, LONGEST_MILLIS),
+                this::cancel);
+        for (int i = 0; i < world.scenario.orders(); i++) {
+            world.promise(
+                    world.between(0, world.scenario.stormMillis()),
+                    () -> world.anyOf(orders).accept(world.anyOf(world.topics)));
+        }
+    }
+
+    /** With no type, the whole queue. */
+    private void pause(Topic topic, String type) {
+        topic.pauses = topic.pauses.with(type, true);
+        announce(topic);
+        world.promise(world.between(1, LONGEST_MILLIS), () -> {
+            topic.pauses = topic.pauses.with(type, false);
+            announce(topic);
+        });
+    }
+
+    private void cancel(Topic topic) {
+        world.entries.stream()
+                .filter(entry -> world.chance(0.1))
+                .forEach(entry -> topic.cancelled.add("task-" + entry.number));
+        announce(topic);
+    }
+
+    private void announce(Topic topic) {
+        world.nodes.forEach(node -> node.memberOf(topic).readControls());
+    }
+}

@@ -1,0 +1,82 @@
+package dev.sluice.acceptance.simulation;
+
+import dev.sluice.consumer.internal.schedule.Limits;
+import java.util.random.RandomGenerator;
+
+/**
+ * One seed's settings. Each kind of trouble is left out of many seeds, so that the others are not drowned by it.
+ *
+ * @param stormMillis how long tasks are published and faults happen
+ * @param trouble the chance that a commit, a write or a restore goes wrong during the storm
+ * @param metadataLimit the longest note that the broker takes in a commit
+ * @param orders how many pauses, outages and cancellations there are
+ * @param rate the attempts a second that each worker may start in the first queue, or 0 for any number
+ */
+record Scenario(
+        int workers,
+        int queues,
+        int partitions,
+        int concurrency,
+        Limits limits,
+        int tasks,
+        int keys,
+        double hotShare,
+        double unorderedShare,
+        double failingShare,
+        int maxAttempts,
+        int backoffMillis,
+        int drainMillis,
+        int stormMillis,
+        int faults,
+        double trouble,
+        int killers,
+        int metadataLimit,
+        int orders,
+        int rate,
+        boolean clockJumps) {
+    /** As the worker counts it, with the headers of a retry. */
+    static final int LARGEST_TASK = 2_500;
+
+    static Scenario draw(RandomGenerator random) {
+        boolean onlyKillers = random.nextInt(10) == 0;
+        return new Scenario(
+                oneOf(random, 1, 2, 2, 3),
+                oneOf(random, 1, 1, 2),
+                oneOf(random, 1, 2, 3),
+                oneOf(random, 1, 2, 4, 8),
+                new Limits(
+                        oneOf(random, 8, 8, 16, 32, 256),
+                        oneOf(random, 4_096, 16_384, 1 << 20),
+                        oneOf(random, 2, 6, 1_000, 1_000)),
+                random.nextInt(20, 250),
+                oneOf(random, 1, 3, 10, 40),
+                oneOf(random, 0, 50, 90) / 100.0,
+                oneOf(random, 0, 20, 50, 100) / 100.0,
+                oneOf(random, 0, 5, 30) / 100.0,
+                oneOf(random, 1, 3, 4),
+                oneOf(random, 1, 40, 300),
+                oneOf(random, 20, 500, 5_000),
+                random.nextInt(1_000, 10_000),
+                onlyKillers ? 0 : oneOf(random, 0, 3, 6, 12),
+                onlyKillers ? 0 : oneOf(random, 0, 0, 5, 25) / 100.0,
+                onlyKillers ? 1 : oneOf(random, 0, 0, 0, 0, 0, 0, 1, 2),
+                oneOf(random, 128, 4_096),
+                oneOf(random, 0, 4, 12),
+                oneOf(random, 0, 0, 0, 30),
+                random.nextInt(4) == 0);
+    }
+
+    /** The most records that one poll returns. */
+    int poll() {
+        return Math.max(1, limits.tasks() / 8);
+    }
+
+    /** Whether a worker can be lost at any moment, so that a harmless task may be blamed for it. */
+    boolean hasAccidents() {
+        return faults > 0 || trouble > 0;
+    }
+
+    private static int oneOf(RandomGenerator random, int... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}

@@ -1,0 +1,58 @@
+package dev.sluice.acceptance.simulation;
+
+import dev.sluice.common.Pauses;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What must hold whenever a member starts a task, beyond what the checker judges. */
+final class StartRules {
+    /** The stamps at which a task was taken from the core, and at which the lease was judged for that. */
+    record Taken(long at, long leasedAt) {}
+
+    private final Member member;
+    private final World world;
+    /** What the member has been told to pause, from each stamp on. */
+    private final TreeMap<Long, Pauses> pauses = new TreeMap<>(Map.of(0L, new Pauses(true, List.of())));
+
+    private int capped;
+    /** When the starts so far would have been over at exactly the rate. */
+    private double paidUntil;
+
+    StartRules(Member member) {
+        this.member = member;
+        this.world = member.node.world;
+    }
+
+    void told(Pauses now) {
+        pauses.put(world.stamp(), now);
+    }
+
+    void started(Entry entry, String id, Taken taken) {
+        Node node = member.node;
+        Kind kind = entry.script.kind();
+        world.require(
+                entry.shard.holder == member || taken.leasedAt() < member.heldUntil[entry.shard.number],
+                "a worker takes tasks only from partitions that the group counts as its own");
+        Pauses paused = pauses.floorEntry(taken.at()).getValue();
+        world.require(!paused.queue() && !paused.names(kind.name()), "nothing starts that is paused");
+        world.require(!member.topic.cancelled.contains(id), "a cancelled task does not start");
+        world.require(
+                entry.retriedBy != node || world.now >= entry.retryAt || node.excused || world.scenario.clockJumps(),
+                "no retry is early");
+        if (kind == Kind.CAPPED) {
+            world.require(++capped <= Kind.CAP, "a type keeps to its cap");
+            world.reach(Rare.CAP_REACHED, capped == Kind.CAP);
+        }
+        if (member.rate > 0) {
+            // Tasks that wait in a batch or on a frozen runner were paid for earlier.
+            int paidEarlier = Kind.BATCH * (node.excused ? world.scenario.concurrency() + 1 : 2);
+            paidUntil = Math.max(paidUntil, (double) world.now) + 1_000.0 / member.rate;
+            world.require(paidUntil - world.now <= 250 + paidEarlier * 1_000.0 / member.rate, "the rate is kept");
+        }
+    }
+
+    void ended(Kind kind) {
+        capped -= kind == Kind.CAPPED ? 1 : 0;
+    }
+}

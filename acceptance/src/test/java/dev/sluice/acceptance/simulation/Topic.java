@@ -1,0 +1,88 @@
+package dev.sluice.acceptance.simulation;
+
+import dev.sluice.common.Fleet;
+import dev.sluice.common.Pauses;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** One queue on the broker: its partitions, its group, its state topic, and what operators have asked of it. */
+final class Topic {
+    static final int SESSION_MILLIS = 3_000;
+
+    record StateRecord(String key, String value) {}
+
+    final Fleet fleet;
+    final List<Shard> shards = new ArrayList<>();
+    final List<Member> members = new ArrayList<>();
+    final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+    final List<StateRecord> state = new ArrayList<>();
+    final Set<String> cancelled = new TreeSet<>();
+    Pauses pauses = Pauses.NONE;
+    /** Until when the dependency of {@link Kind#GUARDED} is down. */
+    long downUntil;
+
+    private final World world;
+    private long rebalancingUntil;
+
+    Topic(World world) {
+        this.world = world;
+        this.fleet = Fleet.of("queue" + world.topics.size());
+        while (shards.size() < world.scenario.partitions()) {
+            shards.add(new Shard(world, this, shards.size()));
+        }
+    }
+
+    void join(Member member) {
+        members.add(member);
+        member.heardAt = world.now;
+        watch(member, member.session);
+        rebalance();
+    }
+
+    void remove(Member member) {
+        if (members.remove(member)) {
+            world.log(() -> member + " is out of the group");
+            member.session++;
+            shards.forEach(shard -> release(shard, member));
+            rebalance();
+        }
+    }
+
+    void release(Shard shard, Member member) {
+        if (shard.holder == member) {
+            shard.holder = null;
+            member.heldUntil[shard.number] = world.stamp();
+        }
+    }
+
+    /** Deals the partitions anew. Each moves once its holder has let it go. Some rebalances outlast a lease. */
+    void rebalance() {
+        rebalancingUntil = world.now + (world.isTroubled() ? world.between(0, 4_000) : world.between(0, 100));
+        for (Shard shard : shards) {
+            if (!members.contains(shard.heir) || world.chance(0.5)) {
+                shard.heir = members.isEmpty() ? null : world.anyOf(members);
+            }
+        }
+    }
+
+    boolean isRebalancing() {
+        return world.now < rebalancingUntil;
+    }
+
+    private void watch(Member member, int session) {
+        if (member.session == session) {
+            long left = member.heardAt + SESSION_MILLIS - world.now;
+            if (left > 0) {
+                world.after(left, () -> watch(member, session));
+            } else {
+                remove(member);
+            }
+        }
+    }
+}
