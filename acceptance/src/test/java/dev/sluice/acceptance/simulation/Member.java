@@ -1,5 +1,6 @@
 package dev.sluice.acceptance.simulation;
 
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
 import dev.sluice.common.internal.wire.Envelope;
 import dev.sluice.consumer.internal.attempt.TaskLog;
 import dev.sluice.consumer.internal.commit.OwnedPartition;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
 /** One worker in one queue's group: it passes the group's decisions to a real {@link PartitionOwner}. */
 final class Member implements Signals, PartitionOwner.Listener {
@@ -47,6 +49,7 @@ final class Member implements Signals, PartitionOwner.Listener {
     private final Alarm thread;
     private final Set<Integer> assigned = new TreeSet<>();
     private final Set<Integer> revoking = new TreeSet<>();
+    private List<OwnedPartition> revoked = List.of();
     private BooleanSupplier revocation;
     private boolean doubting;
 
@@ -151,6 +154,10 @@ final class Member implements Signals, PartitionOwner.Listener {
 
     private void poll() {
         if (knownSession != session) {
+            // It takes a heartbeat to find out, and until then only the lease keeps tasks from starting.
+            if (world.chance(0.7)) {
+                return;
+            }
             world.reach(Rare.SESSION_LOST, !assigned.isEmpty());
             owner.lost(Set.copyOf(assigned));
             assigned.clear();
@@ -172,8 +179,10 @@ final class Member implements Signals, PartitionOwner.Listener {
         }
         if (!revoking.isEmpty()) {
             world.log(() -> this + " must give up " + revoking);
-            boolean owns = owner.owned().stream().anyMatch(partition -> revoking.contains(partition.number()));
-            world.reached.add(owns ? Rare.REVOKED : Rare.REVOKED_WHILE_RESTORING);
+            revoked = owner.owned().stream()
+                    .filter(partition -> revoking.contains(partition.number()))
+                    .toList();
+            world.reached.add(revoked.isEmpty() ? Rare.REVOKED_WHILE_RESTORING : Rare.REVOKED);
             revocation = owner.revoked(new TreeSet<>(revoking));
         }
     }
@@ -181,6 +190,7 @@ final class Member implements Signals, PartitionOwner.Listener {
     private long revoke() {
         if (revocation.getAsBoolean()) {
             commits.landAll();
+            requireClean(revoked);
             owner.lost(revoking);
             revoking.forEach(number -> topic.release(topic.shards.get(number), this));
             assigned.removeAll(revoking);
@@ -193,6 +203,7 @@ final class Member implements Signals, PartitionOwner.Listener {
     private void leave(List<OwnedPartition> last) {
         drained = true;
         commits.landAll();
+        requireClean(last);
         // As after a week with no member: only the bookmark is left to say where the partition stood.
         if (!node.excused && world.chance(0.5)) {
             for (OwnedPartition partition : last) {
@@ -204,6 +215,21 @@ final class Member implements Signals, PartitionOwner.Listener {
         }
         topic.remove(this);
         node.exitIfDrained();
+    }
+
+    private void requireClean(List<OwnedPartition> released) {
+        for (OwnedPartition partition : released) {
+            OffsetAndMetadata commit =
+                    topic.commits.get(topic.shards.get(partition.number()).where(Log.QUEUE));
+            world.require(
+                    node.excused
+                            || (commit != null
+                                    && CheckpointCodec.noteOf(commit)
+                                            .orElseThrow()
+                                            .summary()
+                                            .clean()),
+                    "a partition that is let go on purpose does not look like a crash");
+        }
     }
 
     @Override
