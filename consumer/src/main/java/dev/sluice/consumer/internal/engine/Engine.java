@@ -34,7 +34,7 @@ public final class Engine {
      * @param started how many attempts have started, ever
      * @param isolating whether suspects of a crash are being run one at a time
      */
-    public record PoolReport(int busySlots, long started, boolean isolating) {}
+    public record PoolReport(int slots, int busySlots, long started, boolean isolating) {}
 
     private final Clock clock;
     private final EngineThreads threads;
@@ -82,7 +82,7 @@ public final class Engine {
     }
 
     public PoolReport report() {
-        return inspect(core -> new PoolReport(core.busySlots(), core.started(), core.isIsolating()));
+        return inspect(core -> new PoolReport(core.slots(), core.busySlots(), core.started(), core.isIsolating()));
     }
 
     /** Attempts that were cancelled at least this long ago and still run. */

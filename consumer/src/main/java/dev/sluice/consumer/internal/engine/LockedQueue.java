@@ -9,7 +9,9 @@ import dev.sluice.consumer.internal.attempt.Attempt;
 import dev.sluice.consumer.internal.attempt.Breaker;
 import dev.sluice.consumer.internal.attempt.BufferedTask;
 import dev.sluice.consumer.internal.attempt.Router;
+import dev.sluice.consumer.internal.engine.QueueDoor.ClaimedLog;
 import dev.sluice.consumer.internal.schedule.Claim;
+import dev.sluice.consumer.internal.schedule.Fence;
 import dev.sluice.consumer.internal.schedule.Log;
 import dev.sluice.consumer.internal.schedule.Partition;
 import dev.sluice.consumer.internal.schedule.PartitionReport;
@@ -185,6 +187,16 @@ final class LockedQueue implements QueueDoor {
                 CancelReason.CANCELLED);
         // Other waiting tasks find out when their turn comes, but a retry could keep its key blocked for long.
         engine.run(core -> queue.wakeEarly(hashes::contains, clock.millis()));
+    }
+
+    @Override
+    public void fence(Fence fence) {
+        engine.run(core -> queue.fence(fence, clock.millis()));
+    }
+
+    @Override
+    public void concurrency(int tasks) {
+        engine.run(core -> core.concurrency(queue, tasks));
     }
 
     @Override

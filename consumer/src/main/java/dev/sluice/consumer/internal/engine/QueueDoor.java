@@ -4,6 +4,7 @@ import dev.sluice.common.Pauses;
 import dev.sluice.common.internal.checkpoint.Checkpoint;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.internal.schedule.Claim;
+import dev.sluice.consumer.internal.schedule.Fence;
 import dev.sluice.consumer.internal.schedule.Log;
 import dev.sluice.consumer.internal.schedule.PartitionReport;
 import dev.sluice.consumer.internal.schedule.QueueReport;
@@ -89,7 +90,13 @@ public interface QueueDoor {
     /** The tasks with these ids may be cancelled by now: stops their attempts, and ends their waits for a retry. */
     void cancelled(Collection<String> ids);
 
-    /** How many attempts a second this worker may start, for a queue with a rate limit. */
+    /** Replaces the fence, for all claims. */
+    void fence(Fence fence);
+
+    /** How many of its tasks may run at once, or 0 for the number that the worker was built with. */
+    void concurrency(int tasks);
+
+    /** How many attempts a second this worker may start. Infinity is no limit. */
     void shareRate(double perSecond);
 
     RateUse takeRateUse();

@@ -15,6 +15,8 @@ final class Lane {
         READY,
         /** Turned away by its first task's {@link Gate}. */
         GATED,
+        /** Held back by its queue's {@link Fence}. */
+        FENCED,
         /** In a batch that has not started yet. */
         GATHERED,
         /** Waiting for a commit to note it, or for its turn to run alone. */
@@ -153,6 +155,10 @@ final class Lane {
         move(state == State.READY, State.GATED);
     }
 
+    void waitAtFence() {
+        move(state == State.READY, State.FENCED);
+    }
+
     void detain() {
         move(state == State.READY, State.CLEARING);
     }
@@ -178,6 +184,6 @@ final class Lane {
 
     /** Whether its first task will not be wanted for a while, so that even that one may be parked. */
     boolean isResting() {
-        return state == State.SLEEPING || state == State.GATED || state == State.BLOCKED;
+        return state == State.SLEEPING || state == State.GATED || state == State.FENCED || state == State.BLOCKED;
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
  * One queue of a worker at one moment.
  *
  * @param retrying keys that wait in place for their next attempt
- * @param gated keys held back by a type's pause, cap or circuit breaker
+ * @param gated keys held back by a type's pause, cap or circuit breaker, or by the fence
  * @param oldestReadyMillis the timestamp of the oldest task that needs only a slot, or 0
  * @param hasTasksDue whether some task should be starting, as far as its own state, pauses and rate limits go
  * @param parkingFull whether so many keys are parked that nothing more is read

@@ -1,7 +1,5 @@
 package dev.sluice.consumer.internal.schedule;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.common.PauseReason;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -9,6 +7,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
@@ -36,8 +35,10 @@ public final class QueueState {
 
     final Gates gates = new Gates();
     private final Limits limits;
-    /** The size of the worker's pool. */
-    final int concurrency;
+    /** How many slots it may hold, and how many it does. */
+    int concurrency;
+
+    int busySlots;
 
     final int priority;
     /** How far {@link #turn} moves with each start. */
@@ -45,9 +46,11 @@ public final class QueueState {
     /** Among queues of one priority, the lowest goes next. */
     long turn;
 
-    private final @Nullable RateLimit rateLimit;
+    private @Nullable RateLimit rateLimit;
     private boolean throttled;
     private boolean paused;
+    private Fence fence = Fence.NONE;
+    private final List<Lane> fenced = new ArrayList<>();
 
     private final int plenty;
 
@@ -87,13 +90,41 @@ public final class QueueState {
         gates.of(type).limit(tasks, now);
     }
 
-    /** For a queue with a rate limit, which starts nothing until it has a share. */
+    /** Infinity is no limit. A queue that begins with a limit starts nothing until it has a share. */
     public void shareRate(double perSecond, long now) {
-        requireNonNull(rateLimit).share(perSecond, now);
+        if (Double.isInfinite(perSecond)) {
+            rateLimit = null;
+            throttled = false;
+        } else {
+            rateLimit = Objects.requireNonNullElseGet(rateLimit, RateLimit::new);
+            rateLimit.share(perSecond, now);
+        }
+    }
+
+    /** Replaces the fence. The keys that the last one held back are asked about again. */
+    public void fence(Fence next, long now) {
+        fence = next;
+        fenced.forEach(lane -> lane.partition.place(lane, now));
+        fenced.clear();
+    }
+
+    /** Leaves the lane that is next in line at the fence, if that holds its first task back. */
+    boolean fences(Lane lane, long now) {
+        Job job = lane.first();
+        if (fence == Fence.NONE
+                || !job.ordered
+                || !fence.holds(lane.partition.claim.partition(), job.log, job.offset, job.key, job.timestamp)) {
+            return false;
+        }
+        lane.waitAtFence();
+        fenced.add(lane);
+        Gate.leave(lane, now);
+        lane.partition.parking.review(lane, now);
+        return true;
     }
 
     public RateUse takeRateUse() {
-        return requireNonNull(rateLimit)
+        return Objects.requireNonNullElseGet(rateLimit, RateLimit::new)
                 .takeUse(
                         buffer.jobs,
                         round.stream()
@@ -134,7 +165,7 @@ public final class QueueState {
                 buffer.jobs,
                 buffer.bytes,
                 sleepers.size(),
-                gates.waiting(),
+                gates.waiting() + fenced.size(),
                 oldest,
                 due,
                 isParkingFull(),
@@ -198,7 +229,7 @@ public final class QueueState {
     }
 
     boolean isOpen(long now) {
-        return isLeased(now) && !paused;
+        return isLeased(now) && !paused && busySlots < concurrency;
     }
 
     boolean hasReady(long now) {
@@ -252,6 +283,7 @@ public final class QueueState {
         partition.dropped = true;
         partitions.remove(partition.claim.partition());
         sleepers.removeIf(lane -> lane.partition == partition);
+        fenced.removeIf(lane -> lane.partition == partition);
         buffer.add(-partition.buffer.jobs, -partition.buffer.bytes);
         readyLanes -= partition.ready.size();
         parkedSpans -= partition.parking.spans;

@@ -13,17 +13,27 @@ public final class Scheduler {
     private final Queues queues = new Queues();
     private final Quarantine quarantine = new Quarantine();
     private final Slots slots;
+    private final int concurrency;
     private long started;
     private long claims;
 
     public Scheduler(int concurrency) {
+        this.concurrency = concurrency;
         slots = new Slots(concurrency);
     }
 
     public QueueState addQueue(QueueSettings settings, Signals signals) {
-        QueueState queue = new QueueState(settings, signals, slots.capacity());
+        QueueState queue = new QueueState(settings, signals, concurrency);
         queues.all.add(queue);
         return queue;
+    }
+
+    /** Lets the queue hold this many slots, or with 0 as many as at first. The pool is as large as any queue's number. */
+    public void concurrency(QueueState queue, int tasks) {
+        queue.concurrency = tasks > 0 ? tasks : concurrency;
+        queue.partitions.values().forEach(partition -> partition.version++);
+        slots.resize(
+                queues.all.stream().mapToInt(each -> each.concurrency).max().orElseThrow());
     }
 
     /** Takes over a partition where a checkpoint left it. {@code wallOffset} is the wall clock less {@code now}. */
@@ -188,6 +198,10 @@ public final class Scheduler {
         return started;
     }
 
+    public int slots() {
+        return slots.capacity();
+    }
+
     public int busySlots() {
         return slots.busy();
     }
@@ -205,10 +219,10 @@ public final class Scheduler {
         return slots.free() > quarantine.reserved() && !quarantine.isIsolating() ? queues.next(now) : null;
     }
 
-    /** The queue's next lane, or null if its gate or the quarantine keeps it. */
+    /** The queue's next lane, or null if the fence, its gate or the quarantine keeps it. */
     private @Nullable Lane admit(QueueState queue, long now) {
         Lane lane = queue.nextReady();
-        if (!Gate.admits(lane, now)) {
+        if (queue.fences(lane, now) || !Gate.admits(lane, now)) {
             return null;
         }
         queues.charge(queue);
@@ -233,6 +247,7 @@ public final class Scheduler {
         lane.partition.version++;
         job.watched = lane.partition.crashWatch.started(now);
         slots.occupy(job, leads);
+        lane.partition.queue.busySlots += leads ? 1 : 0;
         return job;
     }
 
@@ -243,6 +258,7 @@ public final class Scheduler {
         Partition partition = lane.partition;
         Gate.leave(lane, now);
         partition.running--;
+        partition.queue.busySlots -= job.leads ? 1 : 0;
         partition.version++;
         if (partition.dropped) {
             unblockSuccessor(lane, now);

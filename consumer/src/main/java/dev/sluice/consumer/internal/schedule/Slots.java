@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The running jobs, in no order. A batch takes one slot. */
 final class Slots {
-    private final int capacity;
+    private int capacity;
     private @Nullable Job[] jobs = new Job[0];
 
     /** The empty places of {@link #jobs}. The latest is reused first, as the processor still has it in cache. */
@@ -30,6 +30,11 @@ final class Slots {
 
     int capacity() {
         return capacity;
+    }
+
+    /** What runs beyond a smaller size goes on. */
+    void resize(int slots) {
+        capacity = slots;
     }
 
     void occupy(Job job, boolean leads) {
