@@ -21,24 +21,26 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(KafkaExtension.class)
 class TimeoutTest {
     @Test
-    void aStageThatNeverCompletesTimesOutRetriesAndLetsItsKeyMoveOn(KafkaConnection kafka) {
+    void aStageThatRunsUntilItIsCancelledTimesOutRetriesAndLetsItsKeyMoveOn(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 1)) {
             queue.send("k", "never");
             queue.send("k", "next");
-            Queue<CompletableFuture<String>> hung = new ConcurrentLinkedQueue<>();
+            Queue<String> events = new ConcurrentLinkedQueue<>();
             queue.start(queue.worker()
                     .concurrency(1)
                     .handleAsync(
                             queue.text,
                             (value, task) -> {
-                                var stage = new CompletableFuture<String>();
-                                boolean unused = value.equals("never") ? hung.add(stage) : stage.complete("done");
-                                return stage;
+                                events.add(value);
+if (value.equals("next")) { return CompletableFuture.completedFuture("done"); }
+var stage = new CompletableFuture<String>();
+task.onCancel(reason -> { events.add(reason.name()); stage.cancel(false); });
+return stage;
                             },
                             type -> type.timeout(Duration.ofMillis(500)).retry(QUICKLY.maxAttempts(2))));
             queue.awaitEmpty();
 
-            assertThat(hung).hasSize(2).allMatch(CompletableFuture::isCancelled);
+            assertThat(events).containsExactly("never", "TIMEOUT", "never", "TIMEOUT", "next");
             assertThat(queue.deadLetters()).singleElement().satisfies(record -> {
                 assertThat(header(record, "sluice-reason")).isEqualTo("timeout");
                 assertThat(header(record, "sluice-error")).isEqualTo("timed out after 500ms");
