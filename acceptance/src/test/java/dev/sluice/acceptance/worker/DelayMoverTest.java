@@ -246,12 +246,23 @@ class DelayMoverTest implements Supervisor {
         lead(queue.fleet);
         assertArrivedInOrder(2);
 
-        get(queue.admin.deleteTopics(List.of(queue.fleet.delayTopic())).all());
-        soon().until(() -> queue.topics.describe(queue.fleet.delayTopic()).isEmpty());
-        queue.topics.ensureFleet(queue.fleet, 1);
-        try (var producer = new Clients(queue.kafka).producer("anew", Map.of(), Map.of())) {
-            IntStream.range(2, 6).forEach(i -> get(producer.send(task(queue.fleet, now, now, i))));
-        }
+        makeDelayTopicAgainWith(now, 2, 6);
+
+        assertArrivedInOrder(6);
+    }
+
+    @Test
+    void aCommitThatOutlivesItsDelayTopicSkipsNothingOfTheNextOne() {
+        Instant now = Instant.now();
+        queue.send(List.of(task(queue.fleet, now, now, 0), task(queue.fleet, now, now, 1)));
+        var writing = new CompletableFuture<>();
+        var freed = new CompletableFuture<Exception>();
+        fault = record -> writing.complete(null) ? freed.join() : null;
+        lead(queue.fleet);
+        get(writing);
+
+        makeDelayTopicAgainWith(now, 2, 6);
+        freed.complete(null);
 
         assertArrivedInOrder(6);
     }
@@ -289,6 +300,15 @@ class DelayMoverTest implements Supervisor {
         mover.start();
         List.of(fleets).forEach(mover::lead);
         return mover;
+    }
+
+    private void makeDelayTopicAgainWith(Instant due, int from, int to) {
+        get(queue.admin.deleteTopics(List.of(queue.fleet.delayTopic())).all());
+        soon().until(() -> queue.topics.describe(queue.fleet.delayTopic()).isEmpty());
+        queue.topics.ensureFleet(queue.fleet, 1);
+        try (var producer = new Clients(queue.kafka).producer("anew", Map.of(), Map.of())) {
+            IntStream.range(from, to).forEach(i -> get(producer.send(task(queue.fleet, due, due, i))));
+        }
     }
 
     private void sendRetryAndAwaitIt() {

@@ -32,10 +32,15 @@ class TimeoutTest {
                             queue.text,
                             (value, task) -> {
                                 events.add(value);
-if (value.equals("next")) { return CompletableFuture.completedFuture("done"); }
-var stage = new CompletableFuture<String>();
-task.onCancel(reason -> { events.add(reason.name()); stage.cancel(false); });
-return stage;
+                                if (value.equals("next")) {
+                                    return CompletableFuture.completedFuture("done");
+                                }
+                                var stage = new CompletableFuture<String>();
+                                task.onCancel(reason -> {
+                                    events.add(reason.name());
+                                    stage.cancel(false);
+                                });
+                                return stage;
                             },
                             type -> type.timeout(Duration.ofMillis(500)).retry(QUICKLY.maxAttempts(2))));
             queue.awaitEmpty();

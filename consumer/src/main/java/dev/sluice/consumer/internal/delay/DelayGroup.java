@@ -16,6 +16,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -39,11 +40,14 @@ final class DelayGroup {
 
     /** The offsets are read after the members, so that they include the last commit of one that has left. */
     CompletableFuture<State> look() {
-        return future(admin.describeTopics(List.of(topic)).allTopicNames())
-                .thenApply(all -> all.values().iterator().next())
+        return describe()
                 .thenCompose(described -> hasMembers()
-                        .thenCompose(members -> commits(Topics.partitionsOf(described))
+                        .thenCompose(members -> commits(described)
                                 .thenApply(commits -> new State(described.topicId(), commits, members))));
+    }
+
+    CompletableFuture<Uuid> topicId() {
+        return describe().thenApply(TopicDescription::topicId);
     }
 
     /** The committed progress, cut to what the logs still have. */
@@ -61,17 +65,25 @@ final class DelayGroup {
     }
 
     /** Stores what differs from {@code stored}. Kafka refuses while the group has members. */
-    CompletableFuture<?> commit(Commits commits, List<RungProgress> stored) {
-        return future(admin.alterConsumerGroupOffsets(group, commits.offsets(topic, stored))
+    CompletableFuture<?> commit(Uuid topicId, Commits commits, List<RungProgress> stored) {
+        return future(admin.alterConsumerGroupOffsets(group, commits.offsets(topic, topicId, stored))
                 .all());
     }
 
     /** Deletes what has been moved: the topic has no retention and no other reader. */
     CompletableFuture<?> trim(Commits commits) {
         Map<TopicPartition, RecordsToDelete> moved = new HashMap<>();
-        commits.offsets(topic, List.of())
-                .forEach((rung, commit) -> moved.put(rung, RecordsToDelete.beforeOffset(commit.offset())));
+        for (int rung = 0; rung < commits.rungs().size(); rung++) {
+            moved.put(
+                    new TopicPartition(topic, rung),
+                    RecordsToDelete.beforeOffset(commits.rungs().get(rung).offset()));
+        }
         return future(admin.deleteRecords(moved).all());
+    }
+
+    private CompletableFuture<TopicDescription> describe() {
+        return future(admin.describeTopics(List.of(topic)).allTopicNames())
+                .thenApply(all -> all.values().iterator().next());
     }
 
     private CompletableFuture<Boolean> hasMembers() {
@@ -86,9 +98,9 @@ final class DelayGroup {
                 });
     }
 
-    private CompletableFuture<Commits> commits(List<TopicPartition> partitions) {
+    private CompletableFuture<Commits> commits(TopicDescription described) {
         return future(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
-                .thenApply(offsets -> Commits.parse(partitions, offsets));
+                .thenApply(offsets -> Commits.parse(described.topicId(), Topics.partitionsOf(described), offsets));
     }
 
     private CompletableFuture<List<Long>> offsets(int rungs, OffsetSpec which) {

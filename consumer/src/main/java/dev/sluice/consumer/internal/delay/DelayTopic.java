@@ -110,14 +110,27 @@ final class DelayTopic {
                 this::cannotOpen);
     }
 
-    /** Runs the step once it is sure that no one else is moving. If someone has, it drops the ladder instead. */
+    /**
+     * Runs the step once it is sure that no one else is moving, and that what the ladder has read came from the topic
+     * that it was restored for. Otherwise it drops the ladder. The consumer does not tell: it keeps its position when a
+     * topic is made again.
+     */
     void whenAlone(Runnable step) {
         claim.moveIsReady(commits, clock.millis());
-        if (clock.millis() < aloneUntil) {
-            step.run();
-        } else {
+        if (clock.millis() >= aloneUntil) {
             contend(step);
+            return;
         }
+        steps.await(
+                group.topicId(),
+                found -> {
+                    if (found.equals(topicId) && clock.millis() < aloneUntil) {
+                        step.run();
+                    } else {
+                        contend(step);
+                    }
+                },
+                error -> contend(step));
     }
 
     /** Shows other fleets that a slow write is still going on. */
@@ -125,7 +138,7 @@ final class DelayTopic {
         if (clock.millis() >= renewAt && renewal.isDone()) {
             renewAt = clock.millis() + Claim.RENEW_MILLIS;
             // A failure is one more reason for another fleet to take over, and the commit reports it.
-            renewal = group.commit(renewed(commits), commits.rungs()).exceptionally(error -> null);
+            renewal = group.commit(topicId, renewed(commits), commits.rungs()).exceptionally(error -> null);
         }
     }
 
@@ -140,7 +153,7 @@ final class DelayTopic {
         boolean refresh = sentAt - refreshedAt >= RECOMMIT_MILLIS;
         List<RungProgress> stored = refresh ? List.of() : commits.rungs();
         steps.await(
-                renewal.thenCompose(renewed -> group.commit(next, stored)),
+                renewal.thenCompose(renewed -> group.commit(topicId, next, stored)),
                 done -> {
                     problems.committed();
                     commits = next;
@@ -178,7 +191,10 @@ final class DelayTopic {
             // Only its mover is sure to overwrite nothing newer, but that fleet may be gone.
             long patience = claim.isOurs(commits) ? RECOMMIT_MILLIS : RECOMMIT_OTHERS_MILLIS;
             if (!state.hasMembers() && clock.millis() - refreshedAt >= patience) {
-                steps.await(group.commit(commits, List.of()), done -> refreshedAt = clock.millis(), DelayTopic::logged);
+                steps.await(
+                        group.commit(topicId, commits, List.of()),
+                        done -> refreshedAt = clock.millis(),
+                        DelayTopic::logged);
             }
         });
         return true;
@@ -189,9 +205,10 @@ final class DelayTopic {
                 group.restore(state.commits()),
                 progress -> {
                     if (state.commits().isBeyond(progress)) {
-                        // The log was cut short. Once it had grown again, the old offsets would pass new tasks.
+                        // The log was cut short or made anew. Once it had grown again, the old offsets would pass new
+                        // tasks.
                         var cut = new Commits(progress, state.commits().claim());
-                        steps.await(group.commit(cut, List.of()), done -> open(), this::cannotOpen);
+                        steps.await(group.commit(state.topicId(), cut, List.of()), done -> open(), this::cannotOpen);
                         return;
                     }
                     problems.read();
@@ -228,7 +245,7 @@ final class DelayTopic {
                 case WAIT -> steps.after(Claim.RENEW_MILLIS, again);
                 case TAKE_OVER ->
                     steps.await(
-                            group.commit(renewed(commits), commits.rungs()),
+                            group.commit(topicId, renewed(commits), commits.rungs()),
                             done -> {
                                 claim.written(clock.millis());
                                 again.run();
