@@ -1,5 +1,7 @@
 package dev.sluice.admin;
 
+import dev.sluice.common.FleetSettings;
+
 import dev.sluice.common.Fleet;
 import dev.sluice.common.Pauses;
 import java.time.Duration;
@@ -15,6 +17,7 @@ import java.util.Optional;
  * @param delayed tasks that are not due yet, and unordered tasks waiting for a retry
  * @param dead unresolved dead letters; beyond 100,000, one that a crashing worker wrote twice counts twice
  * @param members the workers in the fleet's consumer group, with or without a partition
+ * @param settings what has been set for the fleet while it runs
  */
 public record FleetStatus(
         Fleet fleet,
@@ -23,14 +26,18 @@ public record FleetStatus(
         long dead,
         List<WorkerStatus> members,
         List<PartitionStatus> partitions,
-        Pauses paused) {
+        Pauses paused, FleetSettings settings) {
 
     public FleetStatus {
         members = List.copyOf(members);
         partitions = List.copyOf(partitions);
     }
 
-    public int workers() {
+    /** For a fleet with nothing set. */
+ public FleetStatus(Fleet fleet, Instant at, long delayed, long dead, List<WorkerStatus> members, List<PartitionStatus> partitions, Pauses paused) {
+ this(fleet, at, delayed, dead, members, partitions, paused, FleetSettings.NONE); }
+
+ public int workers() {
         return members.size();
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.admin;
 
+import dev.sluice.common.FleetSettings;
+
 import dev.sluice.admin.internal.control.Controls;
 import dev.sluice.admin.internal.deadletter.DeadLetterStore;
 import dev.sluice.admin.internal.doctor.Doctor;
@@ -149,6 +151,36 @@ public final class SluiceAdmin implements AutoCloseable {
     /** Undoes the {@link #pause} with the same arguments, and returns what is still paused. */
     public Pauses resume(Fleet fleet, @Nullable String type) {
         return controls.pause(owned(fleet), type, false);
+    }
+
+    /**
+     * Changes the fleet's concurrency, rate or both while it runs, and leaves a setting that is null as it is. The
+     * change also holds for workers that start later, until {@link #reset}. No running task is interrupted.
+     *
+     * @return what is set now
+     * @throws NotFoundException if there is no such queue or fleet
+     */
+    public FleetSettings set(Fleet fleet, FleetSettings changes) {
+        return controls.set(owned(fleet), changes, false);
+    }
+
+    /** Undoes every {@link #set}, so that each worker goes by the settings that it was started with. */
+    public void reset(Fleet fleet) {
+        reset(fleet, FleetSettings.NONE);
+    }
+
+    /** As {@link #reset(Fleet)} and then {@link #set}, with no moment between the two. Returns what is set now. */
+    public FleetSettings reset(Fleet fleet, FleetSettings instead) {
+        return controls.set(owned(fleet), instead, true);
+    }
+
+    /**
+     * What has been {@link #set} for the fleet.
+     *
+     * @throws NotFoundException if there is no such queue or fleet
+     */
+    public FleetSettings settings(Fleet fleet) {
+        return controls.settings(owned(fleet));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.sluice.cli;
 
+import dev.sluice.cli.set.SetCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.cli.broker.BrokerCommand;
@@ -45,6 +47,7 @@ import picocli.CommandLine.TypeConversionException;
             TaskCommand.class,
             PauseCommand.Pause.class,
             PauseCommand.Resume.class,
+SetCommand.class,
             ServeCommand.class,
             DoctorCommand.class,
         })

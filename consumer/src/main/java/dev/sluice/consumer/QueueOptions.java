@@ -5,8 +5,7 @@ import dev.sluice.consumer.internal.schedule.Flow;
 
 /** How one queue shares its worker's pool, and how fast its fleet may go. */
 public final class QueueOptions {
-    private static final double SLOWEST = 0.001;
-    private static final double FASTEST = 1_000_000;
+    
 
     private int priority;
     private int weight = 1;
@@ -28,10 +27,7 @@ public final class QueueOptions {
 
     /** How many attempts a second the whole fleet may start. Give every worker the same number. */
     public QueueOptions rate(double perSecond) {
-        if (!(perSecond >= SLOWEST && perSecond <= FASTEST)) {
-            throw new IllegalArgumentException("rate must be between 0.001 and 1000000 a second, but was " + perSecond);
-        }
-        this.rate = perSecond;
+        this.rate = Checks.rate(perSecond);
         return this;
     }
 

@@ -48,7 +48,7 @@ final class Call implements AutoCloseable {
         return fleetOf(path("queue"));
     }
 
-    /** For a pause or a cancellation, which would seem to work on a default fleet that nobody runs. */
+    /** For a pause, a setting or a cancellation, which would seem to work on a default fleet that nobody runs. */
     Fleet meantFleet(SluiceAdmin admin) {
         Fleet fleet = fleet();
         FleetOptions.checkMeant(admin, fleet.queue(), query("group"), "group=");
@@ -68,7 +68,13 @@ final class Call implements AutoCloseable {
         return http.queryParam(name);
     }
 
-    int number(String name, int otherwise, int least, int most) {
+    /** Null if it is absent. See {@link Fields#parse}. */
+ <T> @Nullable T query(String name, String form, Function<String, T> parser) {
+   String text = query(name);
+   return text == null ? null : Fields.parse(name, form, parser, text);
+ }
+
+ int number(String name, int otherwise, int least, int most) {
         String text = query(name);
         if (text == null) {
             return otherwise;

@@ -37,15 +37,17 @@ record Fields(Map<String, String> values) {
         return new Fields(values);
     }
 
-    /** {@code form} says what {@code parser} takes, for when it throws or returns null. */
+    /** See {@link #parse}. */
     <T> Optional<T> get(String name, String form, Function<String, T> parser) {
-        return Optional.ofNullable(values.get(name)).map(text -> {
-            try {
-                return Objects.requireNonNull(parser.apply(text));
-            } catch (RuntimeException e) {
-                throw new IllegalArgumentException(
-                        "field \"" + name + "\" must be " + form + ", but was " + Text.quote(text), e);
-            }
-        });
+        return Optional.ofNullable(values.get(name)).map(text -> parse("field \"" + name + "\"", form, parser, text));
+    }
+
+    /** {@code form} says what {@code parser} takes, for when it throws or returns null. */
+    static <T> T parse(String what, String form, Function<String, T> parser, String text) {
+        try {
+            return Objects.requireNonNull(parser.apply(text));
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException(what + " must be " + form + ", but was " + Text.quote(text), e);
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.cli.status;
 
+import dev.sluice.common.FleetSettings;
+
 import static dev.sluice.cli.status.StatusRows.rounded;
 
 import dev.sluice.admin.FleetStatus;
@@ -51,7 +53,7 @@ record StatusView(Output out, @Nullable Trends trends) {
                             .orElse(null));
         }
         table.print(out);
-        statuses.forEach(this::pauses);
+        statuses.forEach(this::controls);
     }
 
     /** The fleet's workers and partitions. */
@@ -98,7 +100,7 @@ record StatusView(Output out, @Nullable Trends trends) {
         out.json(StatusRows.whole(status, trends));
     }
 
-    private void pauses(FleetStatus status) {
+    private void controls(FleetStatus status) {
         String name = status.fleet().label();
         if (status.paused().queue()) {
             out.line(name + " is paused");
@@ -107,6 +109,7 @@ record StatusView(Output out, @Nullable Trends trends) {
             out.line(name + " has paused types: "
                     + Text.cap(String.join(", ", status.paused().types()), 500));
         }
+ if (!status.settings().equals(FleetSettings.NONE)) { out.line(SettingsText.of(status.fleet(), status.settings())); }
     }
 
     /** A line for each worker of these fleets, however many of them it serves. */

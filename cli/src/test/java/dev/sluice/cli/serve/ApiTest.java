@@ -61,6 +61,23 @@ class ApiTest {
     }
 
     @Test
+    void settingsChangeOneByOneUntilTheyAreReset() {
+        String settings = queue + "/settings";
+        api.post(settings + "?concurrency=8", "");
+
+        assertThat(api.post(settings + "?rate=2.5", "").body()).contains("{\"concurrency\":8,\"rate\":2.5}");
+        assertThat(api.get(queue).at("/settings/concurrency")).isEqualTo("8");
+        assertRefused(api.post(settings + "?concurrency=3&rate=fast", ""), 400, "rate must be a number", "fast");
+        assertRefused(api.post(settings + "?concurrency=0", ""), 400, "at least 1");
+        assertRefused(api.post(settings + "?reset=yes", ""), 400, "true or false");
+        assertRefused(api.post(settings + "?reset=true", "{\"rate\":1}"), 400, "no body");
+        assertRefused(api.post(settings, ""), 400, "reset=true");
+        assertRefused(api.get(queue + "-typo/settings"), 404, "there is no queue");
+        assertThat(api.get(settings).body()).contains("{\"concurrency\":8,\"rate\":2.5}");
+        assertThat(api.post(settings + "?reset=true", "").body()).contains("{\"concurrency\":null,\"rate\":null}");
+    }
+
+    @Test
     void anOrderForAQueueWithNoDefaultFleetNeedsItsGroupNamed() {
         try (var admin = SluiceAdmin.connect(kafka)) {
             admin.create(new Fleet(name + "-taken", "billing"), 1);

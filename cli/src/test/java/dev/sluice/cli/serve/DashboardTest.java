@@ -1,5 +1,7 @@
 package dev.sluice.cli.serve;
 
+import dev.sluice.common.FleetSettings;
+
 import static dev.sluice.cli.serve.Served.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -165,6 +167,22 @@ class DashboardTest {
                                     .containsEntry(
                                             "payloadBase64",
                                             Base64.getEncoder().encodeToString(payload.getBytes(UTF_8))));
+        }
+    }
+
+    @Test
+    void concurrencyAndRateAreSetAndReset() {
+        try (Night night = new Night(kafka, 0)) {
+            open(night, "");
+            browser.type("concurrency", "12", ENTER);
+            browser.sees("concurrency 12");
+            browser.type("rate", "2.5", ENTER);
+            browser.sees("concurrency 12", "rate 2.5/s");
+            assertThat(night.admin.settings(night.fleet)).isEqualTo(new FleetSettings(12, 2.5));
+
+            browser.click("Reset");
+            eventually().until(() -> !browser.text().contains("concurrency 12"));
+            assertThat(night.admin.settings(night.fleet)).isEqualTo(FleetSettings.NONE);
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.sluice.admin.internal.control;
 
+import java.util.ArrayList;
+import dev.sluice.common.FleetSettings;
+
 import static dev.sluice.common.internal.client.KafkaErrors.ifAllowed;
 
 import dev.sluice.admin.NotFoundException;
@@ -33,7 +36,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Writes fleets' pauses and cancellations, and reads those that stand. Thread-safe. */
+/** Writes fleets' pauses, settings and cancellations, and reads those that stand. Thread-safe. */
 public final class Controls implements AutoCloseable {
     // Every worker holds all of a fleet's controls in memory.
     private static final int MAX_CANCELLATIONS = 250_000;
@@ -54,7 +57,7 @@ public final class Controls implements AutoCloseable {
     }
 
     /** As of the survey, or later. */
-    public Pauses pauses(Fleet fleet, Survey survey) {
+    public ControlState state(Fleet fleet, Survey survey) {
         return survey.own(fleet, Fleet::stateTopic)
                 .filter(Controls::hasControls)
                 .map(state -> cacheOf(fleet)
@@ -62,9 +65,7 @@ public final class Controls implements AutoCloseable {
                                 state,
                                 survey.spans(state)
                                         .get(Control.CONTROLS_PARTITION)
-                                        .to())
-                        .pauses())
-                .orElse(Pauses.NONE);
+                                        .to())).orElseGet(ControlState::new);
     }
 
     /** What a tracked task that has not ended reads as, given the fleet's cancellations. */
@@ -99,6 +100,25 @@ public final class Controls implements AutoCloseable {
         }
         write(fleet, List.of(new Control.Pause(type, paused)));
         return open(fleet).pauses();
+    }
+
+    public FleetSettings settings(Fleet fleet) {
+        requireFleet(fleet);
+        return read(fleet).map(ControlState::settings).orElse(FleetSettings.NONE);
+    }
+
+    /** Writes those that are given, and with {@code resetOthers} withdraws the rest. Returns what is set afterwards. */
+    public FleetSettings set(Fleet fleet, FleetSettings given, boolean resetOthers) {
+        List<Control> changes = new ArrayList<>();
+        if (resetOthers || given.concurrency() != null) {
+            changes.add(new Control.Concurrency(given.concurrency()));
+        }
+        if (resetOthers || given.rate() != null) {
+            changes.add(new Control.Rate(given.rate()));
+        }
+        open(fleet);
+        write(fleet, changes);
+        return open(fleet).settings();
     }
 
     /** Cancels what is stored so far. {@code seen} is when the tracked task with this id was sent, if there is one. */

@@ -1,5 +1,7 @@
 package dev.sluice.admin.internal.status;
 
+import dev.sluice.common.internal.log.ControlState;
+
 import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.HoldingTask;
 import dev.sluice.admin.NotFoundException;
@@ -54,13 +56,13 @@ final class PartialStatus {
                         backlog -> Stream.concat(backlog.firstUnread().stream(), Stream.ofNullable(backlog.holding())));
     }
 
-    FleetStatus complete(Map<Location, TaskSummary> tasks, long dead, Pauses paused) {
+    FleetStatus complete(Map<Location, TaskSummary> tasks, long dead, ControlState controls) {
         List<PartitionStatus> partitions = partitions(tasks);
         List<WorkerStatus> workers = members.stream()
                 .map(member -> worker(member.name(), partitions))
                 .toList();
         long delayed = offsets.delay().stream().mapToLong(Log::lag).sum();
-        return new FleetStatus(fleet, now, delayed, dead, workers, partitions, paused);
+        return new FleetStatus(fleet, now, delayed, dead, workers, partitions, controls.pauses(), controls.settings());
     }
 
     private List<PartitionStatus> partitions(Map<Location, TaskSummary> tasks) {

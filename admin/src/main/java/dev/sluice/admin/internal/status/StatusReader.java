@@ -1,5 +1,7 @@
 package dev.sluice.admin.internal.status;
 
+import dev.sluice.common.internal.log.ControlState;
+
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import dev.sluice.admin.FleetStatus;
@@ -71,18 +73,18 @@ public final class StatusReader {
                     fleet,
                     supplyAsync(() -> sidesOf(fleet, survey), threads)
                             .thenCombine(
-                                    tasks, (sides, found) -> partial.complete(found, sides.dead(), sides.paused()))));
+                                    tasks, (sides, found) -> partial.complete(found, sides.dead(), sides.controls()))));
             return gather(statuses, unreadable);
         } finally {
             threads.shutdownNow();
         }
     }
 
-    private record Sides(long dead, Pauses paused) {}
+    private record Sides(long dead, ControlState controls) {}
 
     private Sides sidesOf(Fleet fleet, Survey survey) {
         DeadLetterCounter counter = counters.computeIfAbsent(fleet, f -> new DeadLetterCounter(clients, topics, f));
-        return new Sides(counter.count(survey), controls.pauses(fleet, survey));
+        return new Sides(counter.count(survey), controls.state(fleet, survey));
     }
 
     private static Statuses gather(

@@ -1,4 +1,4 @@
-// One fleet: its counts, workers and partitions, its pauses, and the doctor's findings.
+// One fleet: its counts, workers and partitions, its pauses and settings, and the doctor's findings.
 
 import { at, get, groupOf, link, post, queryOf } from "./api.js";
 import { charts } from "./charts.js";
@@ -56,6 +56,11 @@ export function queuePage({ fleet, draw, attempt }) {
   const order = (verb, type) => attempt(async () => {
     status.paused = await post(at(fleet, "/" + verb, { type }));
   });
+  const set = (changes) => attempt(async () => {
+    status.settings = await post(at(fleet, "/settings", changes));
+    document.forms.settings?.reset();
+  });
+  const setGiven = (fields) => Object.values(fields).some(Boolean) && set(fields);
   const examine = () => attempt(async () => {
     ({ findings } = await get(at(fleet, "/doctor")));
   });
@@ -73,6 +78,18 @@ export function queuePage({ fleet, draw, attempt }) {
       h("button", "Pause type")),
     status.paused.types.map((type) => h("div.inline", name(type), badge("paused", "warn"),
       h("button.small", { onclick: () => order("resume", type) }, "Resume type")))));
+
+  const setting = (field, label, limits) => h("label", label,
+    h("input", { name: field, type: "number", placeholder: status.settings[field] ?? "As the workers were started", ...limits }));
+  const settings = () => card("Concurrency and rate",
+    Object.values(status.settings).some((value) => value !== null)
+      && h("button.small", { onclick: () => set({ reset: true }) }, "Reset"),
+    h("form.padded.stack", { name: "settings", onsubmit: submitted(setGiven) },
+      h("div.pair",
+        setting("concurrency", "Tasks at once, on each worker", { min: 1, max: 100000 }),
+        setting("rate", "Attempts a second, for the whole fleet", { min: 0.001, max: 1000000, step: "any" })),
+      h("div.inline", h("button", "Set"),
+        h("span.faint", "It holds until it is reset, also for workers that start later."))));
 
   return {
     title: fleet.queue,
@@ -99,6 +116,7 @@ export function queuePage({ fleet, draw, attempt }) {
           h("input", { name: "id", placeholder: "Task id", "aria-label": "Task id", required: true }),
           h("button", "Find"))),
         pausedTypes()),
+      settings(),
     ],
   };
 }

@@ -54,6 +54,8 @@ export function totals(fleets, deadLink) {
 export const states = (fleet) => [
   fleet.paused.queue && badge("paused", "warn"),
   fleet.paused.types.length > 0 && badge(cut(fleet.paused.types.join(", "), 30) + " paused", "warn"),
+  fleet.settings.concurrency !== null && badge("concurrency " + count(fleet.settings.concurrency)),
+  fleet.settings.rate !== null && badge(`rate ${count(fleet.settings.rate)}/s`),
   fleet.workers === 0 && badge("no workers", fleet.backlog + fleet.delayed > 0 && "bad"),
 ];
 

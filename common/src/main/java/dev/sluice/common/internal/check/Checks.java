@@ -7,6 +7,10 @@ import java.time.Duration;
 public final class Checks {
     private static final Duration LONGEST = Duration.ofDays(366);
 
+    private static final int MAX_CONCURRENCY = 100_000;
+    private static final double SLOWEST_RATE = 0.001;
+    private static final double FASTEST_RATE = 1_000_000;
+
     private Checks() {}
 
     public static long between(String what, long value, long min, long max) {
@@ -19,6 +23,17 @@ public final class Checks {
 
     public static int atLeastOne(String what, int value) {
         return (int) between(what, value, 1, Integer.MAX_VALUE);
+    }
+
+    public static int concurrency(int tasks) {
+        return (int) between("concurrency", tasks, 1, MAX_CONCURRENCY);
+    }
+
+    public static double rate(double perSecond) {
+        if (!(perSecond >= SLOWEST_RATE && perSecond <= FASTEST_RATE)) {
+            throw new IllegalArgumentException("rate must be between 0.001 and 1000000 a second, but was " + perSecond);
+        }
+        return perSecond;
     }
 
     public static Duration delay(String what, Duration value) {

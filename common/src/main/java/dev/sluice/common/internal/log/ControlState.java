@@ -1,5 +1,7 @@
 package dev.sluice.common.internal.log;
 
+import dev.sluice.common.FleetSettings;
+
 import dev.sluice.common.Pauses;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.wire.Control;
@@ -21,7 +23,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pauses and cancellations in force for one fleet: the fold over its state topic that workers and admins share. One
+ * The pauses, settings and cancellations in force for one fleet: the fold over its state topic that workers and admins share. One
  * thread at a time applies records, and any may ask.
  */
 public final class ControlState {
@@ -37,6 +39,7 @@ public final class ControlState {
     // Read for every task, so a plain answer is kept beside the map.
     private volatile boolean anyCancelled;
     private volatile Pauses pauses = Pauses.NONE;
+ private volatile FleetSettings settings = FleetSettings.NONE;
 
     /** Takes in the next record, and returns what it says, or null if it is no control. */
     public @Nullable Control apply(ConsumerRecord<byte[], byte[]> record) {
@@ -45,7 +48,10 @@ public final class ControlState {
             apply(cancel);
         } else if (control instanceof Control.Pause pause) {
             pauses = pauses.with(pause.type(), pause.paused());
-        }
+        } else if (control instanceof Control.Concurrency concurrency) {
+ settings = new FleetSettings(concurrency.tasks(), settings.rate());
+ } else if (control instanceof Control.Rate rate) {
+ settings = new FleetSettings(settings.concurrency(), rate.perSecond()); }
         return control;
     }
 
@@ -72,7 +78,9 @@ public final class ControlState {
         return pauses;
     }
 
-    /** A view, which changes as records are applied. */
+    public FleetSettings settings() { return settings; }
+
+/** A view, which changes as records are applied. */
     public Set<String> cancelledIds() {
         return Collections.unmodifiableSet(cancelled.keySet());
     }

@@ -1,5 +1,8 @@
 package dev.sluice.common.internal.wire;
 
+import dev.sluice.common.internal.check.Checks;
+import java.util.Objects;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
@@ -20,7 +23,7 @@ public sealed interface Control {
     /** Where checkpoints, bookmarks and resolutions are, which are not controls. */
     int RECORDS_PARTITION = 0;
 
-    /** Where pauses and cancellations are. A worker reads all of it before its first task. */
+    /** Where pauses, settings and cancellations are. A worker reads all of it before its first task. */
     int CONTROLS_PARTITION = 1;
     /** Where demands are, of which a worker reads only what is new, and the claims to the fleet's topics. */
     int DEMANDS_PARTITION = 2;
@@ -47,6 +50,24 @@ public sealed interface Control {
         }
     }
 
+    /** How many of the queue's tasks each worker runs at once. Null goes back to the workers' own settings. */
+    record Concurrency(@Nullable Integer tasks) implements Control {
+        public Concurrency {
+            if (tasks != null) {
+                Checks.concurrency(tasks);
+            }
+        }
+    }
+
+    /** How many attempts a second the fleet may start. Null goes back to the workers' own settings. */
+    record Rate(@Nullable Double perSecond) implements Control {
+        public Rate {
+            if (perSecond != null) {
+                Checks.rate(perSecond);
+            }
+        }
+    }
+
     /** How many tasks a second a worker could start. Negative once it has left. */
     record Demand(String worker, double perSecond) implements Control {}
 
@@ -62,7 +83,8 @@ public sealed interface Control {
             key = "cancel/" + cancel.id();
         } else if (this instanceof Demand demand) {
             key = "demand/" + demand.worker();
-        }
+        } else if (this instanceof Concurrency) {
+ key = "set/concurrency"; } else if (this instanceof Rate) { key = "set/rate"; }
         return key.getBytes(UTF_8);
     }
 
@@ -75,7 +97,8 @@ public sealed interface Control {
             value = cancel.at();
         } else if (this instanceof Demand demand && demand.perSecond() >= 0) {
             value = demand.perSecond();
-        }
+        } else if (this instanceof Concurrency concurrency) {
+ value = Objects.toString(concurrency.tasks(), "none"); } else if (this instanceof Rate rate) { value = Objects.toString(rate.perSecond(), "none"); }
         return value == null ? null : ("1 " + value).getBytes(UTF_8);
     }
 
@@ -116,7 +139,21 @@ public sealed interface Control {
                                 field != null && field.matches("\\d+\\.\\d+(E-?\\d+)?")
                                         ? Double.parseDouble(field)
                                         : -1);
-                    default -> null;
+                    case "set" -> parseSetting(name[1], field);
+ default -> null;
                 });
+    }
+
+    private static @Nullable Control parseSetting(String name, @Nullable String field) {
+        String number = "none".equals(field) ? null : field;
+        try {
+            return switch (name) {
+                case "concurrency" -> new Concurrency(number == null ? null : Integer.valueOf(number));
+                case "rate" -> new Rate(number == null ? null : Double.valueOf(number));
+                default -> null;
+            };
+        } catch (IllegalArgumentException damaged) {
+            return null;
+        }
     }
 }

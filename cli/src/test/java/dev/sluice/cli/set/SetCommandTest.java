@@ -1,0 +1,47 @@
+package dev.sluice.cli.set;
+
+import dev.sluice.cli.Cli;
+import org.junit.jupiter.api.extension.ExtendWith;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.testkit.KafkaExtension;
+import dev.sluice.cli.Queues;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+@ExtendWith(KafkaExtension.class)
+class SetCommandTest {
+    private final Cli cli;
+    private final String queue;
+
+    SetCommandTest(KafkaConnection kafka) {
+        cli = Cli.on(kafka);
+        queue = new Queues(kafka).create();
+    }
+
+    @Test
+    void eachSettingStandsUntilItIsResetAndStatusShowsIt() {
+        String both = queue + " is set to concurrency 8 on each worker and rate 100 a second in all";
+        cli.run("create", queue, "--group", "audit");
+        cli.run("set", queue, "--concurrency", "8");
+
+        assertThat(cli.run("set", queue, "--rate", "100").out()).contains(both);
+        assertThat(cli.run("set", queue).out()).contains(both);
+        assertThat(cli.run("set", queue, "--group", "audit").out()).contains("has nothing set");
+        assertThat(cli.run("status", queue).out()).containsOnlyOnce("is set to").contains(both);
+        assertThat(cli.run("status", queue, "--json").out()).contains("\"settings\":{\"concurrency\":8,\"rate\":100.0}");
+        assertThat(cli.run("set", queue, "--reset", "--rate", "0.5").out()).contains("is set to rate 0.5 a second");
+        assertThat(cli.run("set", queue, "--reset").out()).contains("has nothing set");
+    }
+
+    @Test
+    void aBadValueOrAnUnknownQueueSetsNothing() {
+        Cli.Result bad = cli.run("set", queue, "--concurrency", "4", "--rate", "0");
+        Cli.Result unknown = cli.run("set", queue + "-typo", "--rate", "1");
+
+        assertThat(bad.status()).isEqualTo(2);
+        assertThat(bad.err()).contains("rate must be between 0.001 and 1000000");
+        assertThat(cli.run("set", queue).out()).contains("has nothing set");
+        assertThat(unknown.status()).isEqualTo(1);
+        assertThat(unknown.err()).contains("there is no queue");
+    }
+}
