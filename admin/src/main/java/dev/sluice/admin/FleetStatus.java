@@ -1,8 +1,7 @@
 package dev.sluice.admin;
 
-import dev.sluice.common.FleetSettings;
-
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.Pauses;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +25,8 @@ public record FleetStatus(
         long dead,
         List<WorkerStatus> members,
         List<PartitionStatus> partitions,
-        Pauses paused, FleetSettings settings) {
+        Pauses paused,
+        FleetSettings settings) {
 
     public FleetStatus {
         members = List.copyOf(members);
@@ -34,10 +34,18 @@ public record FleetStatus(
     }
 
     /** For a fleet with nothing set. */
- public FleetStatus(Fleet fleet, Instant at, long delayed, long dead, List<WorkerStatus> members, List<PartitionStatus> partitions, Pauses paused) {
- this(fleet, at, delayed, dead, members, partitions, paused, FleetSettings.NONE); }
+    public FleetStatus(
+            Fleet fleet,
+            Instant at,
+            long delayed,
+            long dead,
+            List<WorkerStatus> members,
+            List<PartitionStatus> partitions,
+            Pauses paused) {
+        this(fleet, at, delayed, dead, members, partitions, paused, FleetSettings.NONE);
+    }
 
- public int workers() {
+    public int workers() {
         return members.size();
     }
 

@@ -1,7 +1,5 @@
 package dev.sluice.admin;
 
-import dev.sluice.common.FleetSettings;
-
 import dev.sluice.admin.internal.control.Controls;
 import dev.sluice.admin.internal.deadletter.DeadLetterStore;
 import dev.sluice.admin.internal.doctor.Doctor;
@@ -11,6 +9,7 @@ import dev.sluice.admin.internal.status.FleetOffsets;
 import dev.sluice.admin.internal.status.StatusReader;
 import dev.sluice.admin.internal.tracking.TrackedTasks;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;

@@ -1,7 +1,5 @@
 package dev.sluice.cli;
 
-import dev.sluice.cli.set.SetCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.cli.broker.BrokerCommand;
@@ -12,6 +10,7 @@ import dev.sluice.cli.doctor.DoctorCommand;
 import dev.sluice.cli.pause.PauseCommand;
 import dev.sluice.cli.publish.PublishCommand;
 import dev.sluice.cli.serve.ServeCommand;
+import dev.sluice.cli.set.SetCommand;
 import dev.sluice.cli.shell.Commands;
 import dev.sluice.cli.shell.Terminal;
 import dev.sluice.cli.status.StatusCommand;
@@ -47,7 +46,7 @@ import picocli.CommandLine.TypeConversionException;
             TaskCommand.class,
             PauseCommand.Pause.class,
             PauseCommand.Resume.class,
-SetCommand.class,
+            SetCommand.class,
             ServeCommand.class,
             DoctorCommand.class,
         })

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param concurrency how many of the queue's tasks each worker runs at once, from 1 to 100,000
  * @param rate how many attempts a second the whole fleet may start, from 0.001 to 1,000,000
  */
-public record FleetSettings(@Nullable Integer concurrency, @Nullable Double rate) {
+public record FleetSettings(
+        @Nullable Integer concurrency, @Nullable Double rate) {
     public static final FleetSettings NONE = new FleetSettings(null, null);
 
     /** @throws IllegalArgumentException for a value that is out of range */

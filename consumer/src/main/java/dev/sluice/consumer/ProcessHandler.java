@@ -19,7 +19,8 @@ public interface ProcessHandler extends Handler<byte[]>, AutoCloseable {
 
     /**
      * Starts warm {@code sh -c COMMAND} processes, and gives each one task at a time as a line of JSON. Give the worker
-     * the same concurrency as the pool's size.
+     * the same concurrency as the pool's size. The pool then follows a concurrency that is set for the fleet, if this
+     * handler is registered as it is and not called from another.
      *
      * @throws IllegalArgumentException if the shell cannot parse the command
      */

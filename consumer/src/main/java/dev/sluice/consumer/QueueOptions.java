@@ -5,7 +5,6 @@ import dev.sluice.consumer.internal.schedule.Flow;
 
 /** How one queue shares its worker's pool, and how fast its fleet may go. */
 public final class QueueOptions {
-    
 
     private int priority;
     private int weight = 1;

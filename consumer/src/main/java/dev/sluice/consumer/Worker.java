@@ -45,7 +45,7 @@ public interface Worker extends AutoCloseable {
     /** Each setter throws {@link IllegalArgumentException} at once for a bad value. Not thread-safe. */
     final class Builder {
         private static final int MAX_BATCH = 10_000;
-        private static final int MAX_CONCURRENCY = 100_000;
+
         private static final int PARKED_KEYS = 200_000;
 
         private record Registration(Binding<?> binding, TypeOptions options) {}
@@ -72,7 +72,7 @@ public interface Worker extends AutoCloseable {
 
         /** How many tasks may run at once, whatever the number of partitions. 64 by default. */
         public Builder concurrency(int concurrency) {
-            this.concurrency = (int) Checks.between("concurrency", concurrency, 1, MAX_CONCURRENCY);
+            this.concurrency = Checks.concurrency(concurrency);
             return this;
         }
 

@@ -69,12 +69,12 @@ final class Call implements AutoCloseable {
     }
 
     /** Null if it is absent. See {@link Fields#parse}. */
- <T> @Nullable T query(String name, String form, Function<String, T> parser) {
-   String text = query(name);
-   return text == null ? null : Fields.parse(name, form, parser, text);
- }
+    <T> @Nullable T query(String name, String form, Function<String, T> parser) {
+        String text = query(name);
+        return text == null ? null : Fields.parse(name, form, parser, text);
+    }
 
- int number(String name, int otherwise, int least, int most) {
+    int number(String name, int otherwise, int least, int most) {
         String text = query(name);
         if (text == null) {
             return otherwise;

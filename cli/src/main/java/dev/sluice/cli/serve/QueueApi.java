@@ -1,13 +1,12 @@
 package dev.sluice.cli.serve;
 
-import java.math.BigDecimal;
-import dev.sluice.common.FleetSettings;
-
 import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.cli.doctor.FindingRow;
 import dev.sluice.cli.status.StatusRows;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -22,7 +21,7 @@ final class QueueApi {
     private static final List<String> FLEET = List.of("group");
     private static final List<String> TYPE = List.of("group", "type");
     private static final List<String> SETTINGS = List.of("group", "concurrency", "rate", "reset");
-private static final int MAX_READS = 32;
+    private static final int MAX_READS = 32;
 
     private final SluiceAdmin admin;
     private final Monitor monitor;
@@ -41,8 +40,9 @@ private static final int MAX_READS = 32;
         routes.get(QUEUE + "/doctor", FLEET, reads.around(this::doctor));
         routes.post(QUEUE + "/pause", TYPE, call -> call.reply(admin.pause(call.meantFleet(admin), typeOf(call))));
         routes.post(QUEUE + "/resume", TYPE, call -> call.reply(admin.resume(call.meantFleet(admin), typeOf(call))));
-routes.get(QUEUE + "/settings", FLEET, reads.around(call -> call.reply(admin.settings(call.meantFleet(admin)))));
-routes.post(QUEUE + "/settings", SETTINGS, this::set);
+        routes.get(
+                QUEUE + "/settings", FLEET, reads.around(call -> call.reply(admin.settings(call.meantFleet(admin)))));
+        routes.post(QUEUE + "/settings", SETTINGS, this::set);
     }
 
     private void list(Call call) throws InterruptedException, ExecutionException {
@@ -91,18 +91,20 @@ routes.post(QUEUE + "/settings", SETTINGS, this::set);
     }
 
     private void set(Call call) {
- call.requireNoBody();
- FleetSettings given = new FleetSettings(call.query("concurrency", "a whole number", Integer::valueOf),
-   call.query("rate", "a number", text -> new BigDecimal(text).doubleValue()));
- boolean reset = Boolean.TRUE.equals(call.query("reset", "true or false", Map.of("true", true, "false", false)::get));
- if (!reset && given.equals(FleetSettings.NONE)) {
-   throw new IllegalArgumentException("give concurrency=N, rate=N or reset=true in the query");
- }
- Fleet fleet = call.meantFleet(admin);
- call.reply(reset ? admin.reset(fleet, given) : admin.set(fleet, given));
-}
+        call.requireNoBody();
+        FleetSettings given = new FleetSettings(
+                call.query("concurrency", "a whole number", Integer::valueOf),
+                call.query("rate", "a number", text -> new BigDecimal(text).doubleValue()));
+        boolean reset =
+                Boolean.TRUE.equals(call.query("reset", "true or false", Map.of("true", true, "false", false)::get));
+        if (!reset && given.equals(FleetSettings.NONE)) {
+            throw new IllegalArgumentException("give concurrency=N, rate=N or reset=true in the query");
+        }
+        Fleet fleet = call.meantFleet(admin);
+        call.reply(reset ? admin.reset(fleet, given) : admin.set(fleet, given));
+    }
 
-/** A type that was put in the body must not be taken for the whole queue. */
+    /** A type that was put in the body must not be taken for the whole queue. */
     private static @Nullable String typeOf(Call call) {
         call.requireNoBody();
         return call.query("type");

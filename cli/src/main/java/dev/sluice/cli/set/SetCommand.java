@@ -1,15 +1,15 @@
 package dev.sluice.cli.set;
 
-import picocli.CommandLine.Command;
-import dev.sluice.common.Fleet;
-import dev.sluice.cli.shell.FleetOptions;
-import dev.sluice.common.FleetSettings;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import dev.sluice.cli.status.SettingsText;
 import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.cli.shell.FleetOptions;
 import dev.sluice.cli.shell.Terminal;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
+import dev.sluice.common.internal.text.SettingsText;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "set",

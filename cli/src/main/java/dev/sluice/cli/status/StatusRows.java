@@ -36,7 +36,7 @@ public final class StatusRows {
         row.put("oldestReadyAgeSeconds", seconds(status.oldestReadyAge().orElse(null)));
         row.put("workers", status.workers());
         row.put("paused", status.paused());
-row.put("settings", status.settings());
+        row.put("settings", status.settings());
         if (trends != null) {
             Optional<Throughput> rates = trends.of(status);
             row.put("inPerSecond", rates.map(r -> rounded(r.inPerSecond())).orElse(null));

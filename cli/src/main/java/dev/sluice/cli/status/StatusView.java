@@ -1,7 +1,5 @@
 package dev.sluice.cli.status;
 
-import dev.sluice.common.FleetSettings;
-
 import static dev.sluice.cli.status.StatusRows.rounded;
 
 import dev.sluice.admin.FleetStatus;
@@ -13,7 +11,9 @@ import dev.sluice.admin.WorkerSummary;
 import dev.sluice.cli.shell.Output;
 import dev.sluice.cli.shell.Table;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.internal.text.Durations;
+import dev.sluice.common.internal.text.SettingsText;
 import dev.sluice.common.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -109,7 +109,9 @@ record StatusView(Output out, @Nullable Trends trends) {
             out.line(name + " has paused types: "
                     + Text.cap(String.join(", ", status.paused().types()), 500));
         }
- if (!status.settings().equals(FleetSettings.NONE)) { out.line(SettingsText.of(status.fleet(), status.settings())); }
+        if (!status.settings().equals(FleetSettings.NONE)) {
+            out.line(SettingsText.of(status.fleet(), status.settings()));
+        }
     }
 
     /** A line for each worker of these fleets, however many of them it serves. */

@@ -1,7 +1,5 @@
 package dev.sluice.cli.serve;
 
-import dev.sluice.common.FleetSettings;
-
 import static dev.sluice.cli.serve.Served.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +8,7 @@ import static org.openqa.selenium.Keys.ENTER;
 import dev.sluice.admin.DeadLetterFilter;
 import dev.sluice.cli.Queues;
 import dev.sluice.cli.dlq.Rows;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Worker;

@@ -1,12 +1,13 @@
 package dev.sluice.cli.set;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.cli.Cli;
-import org.junit.jupiter.api.extension.ExtendWith;
+import dev.sluice.cli.Queues;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.testkit.KafkaExtension;
-import dev.sluice.cli.Queues;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(KafkaExtension.class)
 class SetCommandTest {
@@ -28,7 +29,8 @@ class SetCommandTest {
         assertThat(cli.run("set", queue).out()).contains(both);
         assertThat(cli.run("set", queue, "--group", "audit").out()).contains("has nothing set");
         assertThat(cli.run("status", queue).out()).containsOnlyOnce("is set to").contains(both);
-        assertThat(cli.run("status", queue, "--json").out()).contains("\"settings\":{\"concurrency\":8,\"rate\":100.0}");
+        assertThat(cli.run("status", queue, "--json").out())
+                .contains("\"settings\":{\"concurrency\":8,\"rate\":100.0}");
         assertThat(cli.run("set", queue, "--reset", "--rate", "0.5").out()).contains("is set to rate 0.5 a second");
         assertThat(cli.run("set", queue, "--reset").out()).contains("has nothing set");
     }

@@ -1,13 +1,11 @@
 package dev.sluice.admin.internal.control;
 
-import java.util.ArrayList;
-import dev.sluice.common.FleetSettings;
-
 import static dev.sluice.common.internal.client.KafkaErrors.ifAllowed;
 
 import dev.sluice.admin.NotFoundException;
 import dev.sluice.admin.internal.log.Survey;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.TaskStatus;
@@ -23,6 +21,7 @@ import dev.sluice.common.internal.wire.LogEnds;
 import dev.sluice.common.internal.wire.Report;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +64,8 @@ public final class Controls implements AutoCloseable {
                                 state,
                                 survey.spans(state)
                                         .get(Control.CONTROLS_PARTITION)
-                                        .to())).orElseGet(ControlState::new);
+                                        .to()))
+                .orElseGet(ControlState::new);
     }
 
     /** What a tracked task that has not ended reads as, given the fleet's cancellations. */

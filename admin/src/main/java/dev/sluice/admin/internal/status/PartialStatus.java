@@ -1,7 +1,5 @@
 package dev.sluice.admin.internal.status;
 
-import dev.sluice.common.internal.log.ControlState;
-
 import dev.sluice.admin.FleetStatus;
 import dev.sluice.admin.HoldingTask;
 import dev.sluice.admin.NotFoundException;
@@ -12,7 +10,7 @@ import dev.sluice.admin.internal.status.FleetOffsets.Log;
 import dev.sluice.admin.internal.status.TaskLookup.Location;
 import dev.sluice.admin.internal.status.TaskLookup.TaskSummary;
 import dev.sluice.common.Fleet;
-import dev.sluice.common.Pauses;
+import dev.sluice.common.internal.log.ControlState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

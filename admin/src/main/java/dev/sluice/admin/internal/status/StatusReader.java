@@ -1,7 +1,5 @@
 package dev.sluice.admin.internal.status;
 
-import dev.sluice.common.internal.log.ControlState;
-
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import dev.sluice.admin.FleetStatus;
@@ -12,9 +10,9 @@ import dev.sluice.admin.internal.log.Survey;
 import dev.sluice.admin.internal.status.TaskLookup.Location;
 import dev.sluice.admin.internal.status.TaskLookup.TaskSummary;
 import dev.sluice.common.Fleet;
-import dev.sluice.common.Pauses;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.log.ControlState;
 import dev.sluice.common.internal.topics.Topics;
 import java.util.ArrayList;
 import java.util.Collections;

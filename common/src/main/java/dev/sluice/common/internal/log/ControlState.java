@@ -1,7 +1,6 @@
 package dev.sluice.common.internal.log;
 
 import dev.sluice.common.FleetSettings;
-
 import dev.sluice.common.Pauses;
 import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.wire.Control;
@@ -39,7 +38,7 @@ public final class ControlState {
     // Read for every task, so a plain answer is kept beside the map.
     private volatile boolean anyCancelled;
     private volatile Pauses pauses = Pauses.NONE;
- private volatile FleetSettings settings = FleetSettings.NONE;
+    private volatile FleetSettings settings = FleetSettings.NONE;
 
     /** Takes in the next record, and returns what it says, or null if it is no control. */
     public @Nullable Control apply(ConsumerRecord<byte[], byte[]> record) {
@@ -49,9 +48,10 @@ public final class ControlState {
         } else if (control instanceof Control.Pause pause) {
             pauses = pauses.with(pause.type(), pause.paused());
         } else if (control instanceof Control.Concurrency concurrency) {
- settings = new FleetSettings(concurrency.tasks(), settings.rate());
- } else if (control instanceof Control.Rate rate) {
- settings = new FleetSettings(settings.concurrency(), rate.perSecond()); }
+            settings = new FleetSettings(concurrency.tasks(), settings.rate());
+        } else if (control instanceof Control.Rate rate) {
+            settings = new FleetSettings(settings.concurrency(), rate.perSecond());
+        }
         return control;
     }
 
@@ -78,9 +78,11 @@ public final class ControlState {
         return pauses;
     }
 
-    public FleetSettings settings() { return settings; }
+    public FleetSettings settings() {
+        return settings;
+    }
 
-/** A view, which changes as records are applied. */
+    /** A view, which changes as records are applied. */
     public Set<String> cancelledIds() {
         return Collections.unmodifiableSet(cancelled.keySet());
     }

@@ -1,14 +1,13 @@
 package dev.sluice.common.internal.wire;
 
-import dev.sluice.common.internal.check.Checks;
-import java.util.Objects;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.common.internal.check.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -84,7 +83,10 @@ public sealed interface Control {
         } else if (this instanceof Demand demand) {
             key = "demand/" + demand.worker();
         } else if (this instanceof Concurrency) {
- key = "set/concurrency"; } else if (this instanceof Rate) { key = "set/rate"; }
+            key = "set/concurrency";
+        } else if (this instanceof Rate) {
+            key = "set/rate";
+        }
         return key.getBytes(UTF_8);
     }
 
@@ -98,7 +100,10 @@ public sealed interface Control {
         } else if (this instanceof Demand demand && demand.perSecond() >= 0) {
             value = demand.perSecond();
         } else if (this instanceof Concurrency concurrency) {
- value = Objects.toString(concurrency.tasks(), "none"); } else if (this instanceof Rate rate) { value = Objects.toString(rate.perSecond(), "none"); }
+            value = Objects.toString(concurrency.tasks(), "none");
+        } else if (this instanceof Rate rate) {
+            value = Objects.toString(rate.perSecond(), "none");
+        }
         return value == null ? null : ("1 " + value).getBytes(UTF_8);
     }
 
@@ -140,7 +145,7 @@ public sealed interface Control {
                                         ? Double.parseDouble(field)
                                         : -1);
                     case "set" -> parseSetting(name[1], field);
- default -> null;
+                    default -> null;
                 });
     }
 

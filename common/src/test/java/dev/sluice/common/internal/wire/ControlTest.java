@@ -1,11 +1,10 @@
 package dev.sluice.common.internal.wire;
 
-import java.util.List;
-
 import static dev.sluice.common.internal.wire.Stored.PUBLISHED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
@@ -21,11 +20,11 @@ class ControlTest {
         frozen(new Control.Demand("w1", 12.5), 2, "demand/w1", "1 12.5");
         frozen(new Control.Demand("w1", 2.5e7), 2, "demand/w1", "1 2.5E7");
         frozen(new Control.Demand("w1", -1), 2, "demand/w1", null);
-frozen(new Control.Concurrency(16), 1, "set/concurrency", "1 16");
-frozen(new Control.Concurrency(null), 1, "set/concurrency", "1 none");
-frozen(new Control.Rate(0.001), 1, "set/rate", "1 0.001");
-frozen(new Control.Rate(1e6), 1, "set/rate", "1 1000000.0");
-frozen(new Control.Rate(null), 1, "set/rate", "1 none");
+        frozen(new Control.Concurrency(16), 1, "set/concurrency", "1 16");
+        frozen(new Control.Concurrency(null), 1, "set/concurrency", "1 none");
+        frozen(new Control.Rate(0.001), 1, "set/rate", "1 0.001");
+        frozen(new Control.Rate(1e6), 1, "set/rate", "1 1000000.0");
+        frozen(new Control.Rate(null), 1, "set/rate", "1 none");
     }
 
     @Test
@@ -35,8 +34,8 @@ frozen(new Control.Rate(null), 1, "set/rate", "1 none");
         assertThat(parse("checkpoint/3", "1 true")).isEmpty();
         assertThat(parse("pause/", "2 true")).isEmpty();
         assertThat(parse("pause/", "")).isEmpty();
-assertThat(parse("set/colour", "1 7")).isEmpty();
-assertThat(parse("set/rate", "2 7")).isEmpty();
+        assertThat(parse("set/colour", "1 7")).isEmpty();
+        assertThat(parse("set/rate", "2 7")).isEmpty();
     }
 
     @Test
@@ -45,9 +44,11 @@ assertThat(parse("set/rate", "2 7")).isEmpty();
         assertThat(parse("cancel/a", "1 tomorrow")).contains(new Control.Cancel("a", null));
         assertThat(parse("cancel/a", "1 +999999999-01-01T00:00:00Z")).contains(new Control.Cancel("a", null));
         assertThat(parse("demand/w1", "1 NaN")).contains(new Control.Demand("w1", -1));
-assertThat(List.of("1 0", "1 -3", "1 NaN", "1 Infinity", "1 99999999999", "1 many", "1 ")).allSatisfy(value -> {
- assertThat(parse("set/concurrency", value)).isEmpty();
- assertThat(parse("set/rate", value)).isEmpty(); });
+        assertThat(List.of("1 0", "1 -3", "1 NaN", "1 Infinity", "1 99999999999", "1 many", "1 "))
+                .allSatisfy(value -> {
+                    assertThat(parse("set/concurrency", value)).isEmpty();
+                    assertThat(parse("set/rate", value)).isEmpty();
+                });
     }
 
     private static void frozen(Control order, int partition, String key, String value) {

@@ -12,6 +12,7 @@ import dev.sluice.consumer.internal.observe.Problems;
 import dev.sluice.consumer.internal.threads.Clock;
 import dev.sluice.consumer.internal.threads.Supervisor;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -34,21 +33,19 @@ public final class ControlReader extends SharedReader {
     private static final long RETRY_MILLIS = 500;
     private static final long POLL_BYTES = 4 << 20;
 
-    /** The ends of one queue's controls and demands, which are being asked for. */
-    private record Ends(
-            QueueControls queue,
-            Problems.Source problem,
-            CompletableFuture<Long> controls,
-            CompletableFuture<Long> demands) {}
+    /** The end of one queue's controls, which is being asked for. */
+    private record End(QueueControls queue, Problems.Source problem, CompletableFuture<Long> offset) {}
 
     private final Admin admin;
     private final Clock clock;
     private final Problems problems;
     private final Map<String, QueueControls> queues = new LinkedHashMap<>();
     private final Map<QueueControls, Problems.Source> toAsk = new LinkedHashMap<>();
-    private final List<Ends> asked = new ArrayList<>();
+    private final List<End> asked = new ArrayList<>();
+    /** Where it began to read the demands of each queue that has a rate limit. */
+    private final Map<QueueControls, Long> demandsFrom = new HashMap<>();
+
     private long askAt;
-    private boolean anyRate;
 
     public ControlReader(Clients clients, Admin admin, Clock clock, Problems problems, Supervisor supervisor) {
         super(
@@ -66,14 +63,18 @@ public final class ControlReader extends SharedReader {
     public void add(QueueControls queue) {
         queues.put(queue.fleet.stateTopic(), queue);
         toAsk.put(queue, problems.source(Problems.Kind.READ));
-        anyRate |= queue.rate != null;
     }
 
     @Override
     protected void read() {
         askForEnds();
         asked.removeIf(this::follow);
-        queues.values().forEach(QueueControls::apply);
+        boolean anyRate = false;
+        for (QueueControls queue : queues.values()) {
+            queue.apply();
+            followDemands(queue);
+            anyRate |= queue.rate.isLimited();
+        }
         for (Batch batch : poll(Set.of(), anyRate || !toAsk.isEmpty() ? BUSY_MILLIS : IDLE_MILLIS)) {
             batch.records().forEach(queueOf(batch.from())::hear);
             moved(batch.from(), batch.end());
@@ -88,8 +89,9 @@ public final class ControlReader extends SharedReader {
 
     @Override
     protected void cleanUp() {
-        CompletableFuture.allOf(
-                        queues.values().stream().map(QueueControls::leave).toArray(CompletableFuture<?>[]::new))
+        CompletableFuture.allOf(queues.values().stream()
+                        .map(queue -> queue.rate.leave())
+                        .toArray(CompletableFuture<?>[]::new))
                 .completeOnTimeout(null, RateShare.ROUND_MILLIS, TimeUnit.MILLISECONDS)
                 .exceptionally(stale -> null)
                 .join();
@@ -102,40 +104,45 @@ public final class ControlReader extends SharedReader {
         }
         askAt = clock.millis() + RETRY_MILLIS;
         ListOffsetsResult answers = admin.listOffsets(toAsk.keySet().stream()
-                .flatMap(queue -> Stream.of(controlsOf(queue), demandsOf(queue)))
+                .map(ControlReader::controlsOf)
                 .collect(Collectors.toMap(where -> where, where -> OffsetSpec.latest())));
-        Function<TopicPartition, CompletableFuture<Long>> end = where -> answers.partitionResult(where)
-                .toCompletionStage()
-                .toCompletableFuture()
-                .thenApply(info -> info.offset());
         toAsk.forEach((queue, problem) -> {
-            Ends ends = new Ends(queue, problem, end.apply(controlsOf(queue)), end.apply(demandsOf(queue)));
-            asked.add(ends);
-            var unused =
-                    CompletableFuture.allOf(ends.controls(), ends.demands()).whenComplete((both, error) -> wake());
+            CompletableFuture<Long> end = answers.partitionResult(controlsOf(queue))
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .thenApply(info -> info.offset());
+            asked.add(new End(queue, problem, end));
+            var unused = end.whenComplete((offset, error) -> wake());
         });
         toAsk.clear();
     }
 
     /** Returns false while the answer is still to come. */
-    private boolean follow(Ends ends) {
-        if (!ends.controls().isDone() || !ends.demands().isDone()) {
+    private boolean follow(End end) {
+        if (!end.offset().isDone()) {
             return false;
         }
-        QueueControls queue = ends.queue();
+        QueueControls queue = end.queue();
         try {
-            long demandsEnd = ends.demands().join();
-            queue.backlogEndsAt(ends.controls().join());
+            queue.backlogEndsAt(end.offset().join());
             seek(controlsOf(queue), 0);
-            if (queue.rate != null) {
-                seek(demandsOf(queue), demandsEnd);
-            }
-            ends.problem().clear();
+            end.problem().clear();
         } catch (CompletionException e) {
-            ends.problem().report("cannot read topic " + queue.fleet.stateTopic() + ": " + KafkaErrors.describe(e));
-            toAsk.put(queue, ends.problem());
+            end.problem().report("cannot read topic " + queue.fleet.stateTopic() + ": " + KafkaErrors.describe(e));
+            toAsk.put(queue, end.problem());
         }
         return true;
+    }
+
+    private void followDemands(QueueControls queue) {
+        long from = queue.rate.demandsFrom();
+        if (from < 0) {
+            if (demandsFrom.remove(queue) != null) {
+                forget(demandsOf(queue));
+            }
+        } else if (demandsFrom.putIfAbsent(queue, from) == null) {
+            seek(demandsOf(queue), from);
+        }
     }
 
     private void moved(TopicPartition partition, long offset) {

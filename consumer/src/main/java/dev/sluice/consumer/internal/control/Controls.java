@@ -1,5 +1,6 @@
 package dev.sluice.consumer.internal.control;
 
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.Pauses;
 import dev.sluice.common.internal.log.ControlState;
 import dev.sluice.common.internal.wire.Control;
@@ -8,7 +9,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** What a worker asks of the pauses and cancellations of one fleet. One thread changes them, and any may ask. */
+/** What a worker asks of the pauses, settings and cancellations of one fleet. One thread changes them, and any may ask. */
 public final class Controls {
     private final ControlState state = new ControlState();
 
@@ -27,6 +28,10 @@ public final class Controls {
 
     public Pauses pauses() {
         return state.pauses();
+    }
+
+    public FleetSettings settings() {
+        return state.settings();
     }
 
     public Set<String> cancelledIds() {

@@ -1,7 +1,9 @@
 package dev.sluice.consumer.internal.control;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.Pauses;
+import dev.sluice.common.internal.text.SettingsText;
 import dev.sluice.common.internal.wire.Control;
 import dev.sluice.consumer.internal.engine.QueueDoor;
 import dev.sluice.consumer.internal.schedule.Flow;
@@ -10,38 +12,50 @@ import dev.sluice.consumer.internal.write.TopicWriter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Applies one queue's controls to the core, and takes part in sharing its rate. The queue stays paused until every
  * control that was given before the worker started has been read. Used by the {@link ControlReader}'s thread.
  */
 public final class QueueControls {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueControls.class);
+
     final Fleet fleet;
-    final @Nullable RateShare rate;
+    final FleetRate rate;
     private final Controls controls;
     private final QueueDoor door;
-    private final TopicWriter state;
-    private final Clock clock;
+    private final IntConsumer concurrency;
     private final AtomicBoolean tookPartitions = new AtomicBoolean();
     private final List<String> newlyCancelled = new ArrayList<>();
     private boolean pausesChanged = true;
+    private @Nullable FleetSettings applied;
     private long position;
     /** Where the controls ended when the worker started, once that is known. */
     private long backlogEnd = Long.MAX_VALUE;
 
     private volatile boolean caughtUp;
 
-    public QueueControls(Fleet fleet, Flow flow, Controls controls, QueueDoor door, TopicWriter state, Clock clock) {
+    /** @param concurrency is told the concurrency that is set, or 0 if none is */
+    public QueueControls(
+            Fleet fleet,
+            Flow flow,
+            Controls controls,
+            QueueDoor door,
+            IntConsumer concurrency,
+            TopicWriter state,
+            Clock clock) {
         this.fleet = fleet;
-        this.rate = flow.isLimited() ? new RateShare(flow.rate()) : null;
+        this.rate = new FleetRate(flow.rate(), door, state, clock);
         this.controls = controls;
         this.door = door;
-        this.state = state;
-        this.clock = clock;
+        this.concurrency = concurrency;
     }
 
     /** Any thread may ask. */
@@ -56,7 +70,7 @@ public final class QueueControls {
 
     /** The attempts a second that this worker may start, or NaN with no limit. Any thread may ask. */
     public double rateShare() {
-        return rate == null ? Double.NaN : rate.share();
+        return rate.share();
     }
 
     /** Their retrying tasks may be among the cancelled. Any thread may call it, and then wakes the reader. */
@@ -75,8 +89,8 @@ public final class QueueControls {
     void hear(ConsumerRecord<byte[], byte[]> record) {
         Control control = controls.apply(record);
         pausesChanged |= control instanceof Control.Pause;
-        if (control instanceof Control.Demand demand && rate != null) {
-            rate.hear(demand, clock.millis());
+        if (control instanceof Control.Demand demand) {
+            rate.hear(demand);
         } else if (control instanceof Control.Cancel cancel && caughtUp) {
             newlyCancelled.add(cancel.id());
         }
@@ -92,33 +106,26 @@ public final class QueueControls {
             door.cancelled(cancelled);
         }
         newlyCancelled.clear();
+        // Before the first pauses, which let the first task start.
+        applySettings();
         if (pausesChanged) {
             door.pause(controls.pauses());
             pausesChanged = false;
         }
         caughtUp = true;
-        if (rate != null) {
-            shareRate(rate);
-        }
+        rate.step();
     }
 
-    /** Unheard, the other workers would leave its share unused for two seconds. */
-    CompletableFuture<?> leave() {
-        return rate == null ? CompletableFuture.completedFuture(null) : say(rate.farewell());
-    }
-
-    private void shareRate(RateShare share) {
-        long now = clock.millis();
-        if (share.isReportDue(now)) {
-            var unused = say(share.report(door.takeRateUse(), now));
+    private void applySettings() {
+        FleetSettings settings = controls.settings();
+        if (settings.equals(applied)) {
+            return;
         }
-        if (share.adjust(now)) {
-            door.shareRate(share.share());
+        concurrency.accept(Objects.requireNonNullElse(settings.concurrency(), 0));
+        rate.set(settings.rate());
+        if (applied != null || !settings.equals(FleetSettings.NONE)) {
+            LOG.info("queue {}", SettingsText.of(fleet, settings));
         }
-    }
-
-    private CompletableFuture<Long> say(Control.Demand demand) {
-        long staleAt = clock.millis() + RateShare.ROUND_MILLIS;
-        return state.send(demand.partition(), demand.key(), demand.value(), List.of(), () -> clock.millis() < staleAt);
+        applied = settings;
     }
 }

@@ -6,10 +6,12 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * This worker's part of a fleet's rate limit. Twice a second every worker says how much it could use, and each works
- * out the same fair split.  Used by the control reader's thread, but for {@link #share}.
+ * out the same fair split. Used by the control reader's thread, but for {@link #share} and {@link #stored}.
  */
 final class RateShare {
     static final long ROUND_MILLIS = 500;
@@ -21,15 +23,19 @@ final class RateShare {
 
     private record Heard(double demand, long at) {}
 
+    private record Stored(long offset, long at) {}
+
     private final String worker = UUID.randomUUID().toString();
-    private final double rate;
+    private final AtomicReference<@Nullable Stored> first = new AtomicReference<>();
 
     private final Map<String, Heard> fleet = new HashMap<>();
 
     private volatile double share;
 
+    private double rate;
     private long reportedAt = -1;
     private long listeningSince = -1;
+    private boolean hasListened;
 
     RateShare(double rate) {
         this.rate = rate;
@@ -54,6 +60,21 @@ final class RateShare {
 
     double share() {
         return share;
+    }
+
+    void limit(double perSecond) {
+        rate = perSecond;
+    }
+
+    /** Kafka has stored one of its reports at this offset. */
+    void stored(long offset, long now) {
+        first.compareAndSet(null, new Stored(offset, now));
+    }
+
+    /** That of its first report, from which on it must hear every demand, or -1 until that is stored. */
+    long firstOffset() {
+        Stored stored = first.get();
+        return stored == null ? -1 : stored.offset();
     }
 
     boolean isReportDue(long now) {
@@ -82,7 +103,12 @@ final class RateShare {
             fleet.remove(heard.worker());
         } else {
             fleet.put(heard.worker(), new Heard(heard.perSecond(), now));
-            listeningSince = listeningSince < 0 ? now : listeningSince;
+            if (listeningSince < 0) {
+                // The first fetch can be half a second late, but brings all that was said since its first report.
+                Stored stored = first.get();
+                listeningSince = hasListened || stored == null ? now : stored.at();
+                hasListened = true;
+            }
         }
     }
 

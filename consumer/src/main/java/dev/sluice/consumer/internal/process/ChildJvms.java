@@ -63,6 +63,10 @@ public final class ChildJvms implements AutoCloseable {
         }
     }
 
+    public Pooled pool() {
+        return pool;
+    }
+
     /** A handler of the same type that has a child do the work. */
     public Binding<?> standInFor(Binding<?> binding, Duration timeout) {
         TaskType<Optional<byte[]>> type =

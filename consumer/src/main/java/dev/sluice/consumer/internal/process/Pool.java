@@ -1,7 +1,6 @@
 package dev.sluice.consumer.internal.process;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.common.internal.text.Durations;
 import dev.sluice.common.internal.text.Text;
@@ -10,26 +9,23 @@ import io.github.resilience4j.core.IntervalFunction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a fixed number of children running, each under a thread of its own that replaces it. Thread-safe. */
-final class Pool implements AutoCloseable {
+/** Keeps a number of children running, each under a thread of its own that replaces it. Thread-safe. */
+final class Pool implements Pooled, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
     private static final IntervalFunction BACKOFF = IntervalFunction.ofExponentialBackoff(50, 2, 2000);
-    private static final int MAX_SIZE = 1024;
+
     private static final int FAILED_STARTS_TO_STOP = 3;
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(2);
 
     private final Program program;
     private final int size;
     private final Children children;
-    /** First in, first out, which gives a new child the most time to warm up. */
-    private final BlockingQueue<PoolChild> idle = new LinkedBlockingQueue<>();
+    private final Places places;
 
     private final CompletableFuture<Void> works = new CompletableFuture<>();
     private final CompletableFuture<String> broken = new CompletableFuture<>();
@@ -43,12 +39,22 @@ final class Pool implements AutoCloseable {
         this.program = program;
         this.size = size;
         this.children = children;
+        this.places = new Places(
+                size, () -> children.run(this::keepOneChild), spare -> children.run(() -> dismiss(spare.child())));
     }
 
     void start() {
-        for (int i = 0; i < size; i++) {
-            children.run(this::keepOneChild);
-        }
+        limit(size);
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public void limit(int most) {
+        places.limit(most);
     }
 
     /** Completed by whoever sees that the command can start. */
@@ -80,7 +86,7 @@ final class Pool implements AutoCloseable {
             if (closed.getCount() == 0) {
                 throw Verdict.stopWorker("the pool of " + Text.quote(program.name()) + " was closed before its worker");
             }
-            PoolChild next = idle.poll(Math.min(left, MILLISECONDS.toNanos(100)), NANOSECONDS);
+            PoolChild next = places.take(Math.min(left, MILLISECONDS.toNanos(100)));
             if (next != null && next.child().isAlive()) {
                 return Optional.of(next);
             }
@@ -90,25 +96,35 @@ final class Pool implements AutoCloseable {
     }
 
     void giveBack(PoolChild child) {
-        idle.add(child);
+        places.giveBack(child);
+    }
+
+    private static void dismiss(Child child) {
+        child.sendLast(new byte[0]);
+        child.awaitExit(TIME_TO_LEAVE);
+        child.kill();
     }
 
     private void keepOneChild() {
         int deaths = 0;
         int failedStarts = 0;
         try {
-            while (!broken.isDone() && !closed.await(deaths == 0 ? 0 : BACKOFF.apply(deaths), MILLISECONDS)) {
+            while (!broken.isDone()
+                    && !closed.await(deaths == 0 ? 0 : BACKOFF.apply(deaths), MILLISECONDS)
+                    && !places.closeIfSpare()) {
                 String problem;
                 try {
                     PoolChild current = new PoolChild(children, program);
                     if (current.awaitReady()) {
-                        idle.add(current);
+                        places.ready(current);
                         if (program.greets()) {
                             works.complete(null);
                         }
                     }
                     Exit exit = current.child().exit().join();
-                    idle.remove(current);
+                    if (places.ended(current)) {
+                        return;
+                    }
                     if (closed.getCount() == 0 || children.fellToStop(current.child(), exit)) {
                         deaths = current.child().wasKilled() ? 0 : deaths + 1;
                         continue;

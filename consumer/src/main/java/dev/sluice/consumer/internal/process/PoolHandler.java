@@ -32,6 +32,10 @@ public final class PoolHandler implements ProcessHandler {
         pool.start();
     }
 
+    public Pooled pool() {
+        return pool;
+    }
+
     @Override
     public void handle(byte[] payload, TaskContext task) throws InterruptedException, ExecutionException {
         byte[] request = PoolProtocol.request(payload, task);

@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sums up a worker's health from what its parts know already, so that it never waits for Kafka. Thread-safe. */
-record HealthCheck(Engine engine, Problems troubles, List<QueueLink> links, int concurrency, Watchdog watchdog) {
+record HealthCheck(Engine engine, Problems troubles, List<QueueLink> links, Watchdog watchdog) {
     private static final long OVERLOADED_WAIT_MILLIS = 10_000;
     private static final long OVERLOADED_LOOP_MILLIS = 1_000;
 
@@ -28,16 +28,16 @@ record HealthCheck(Engine engine, Problems troubles, List<QueueLink> links, int 
                 .max(Comparator.comparingDouble(Health.PollLoop::delayP99Millis))
                 .orElseThrow();
         List<QueueReport> queues = links.stream().map(QueueLink::report).toList();
-        int busy = engine.report().busySlots();
+        Engine.PoolReport pool = engine.report();
         long now = System.currentTimeMillis();
         boolean waitedLong = queues.stream().anyMatch(queue -> queue.longestWait(now) >= OVERLOADED_WAIT_MILLIS);
         return new Health(
                 live,
                 ready,
                 List.copyOf(problems),
-                loop.delayP99Millis() >= OVERLOADED_LOOP_MILLIS || (busy == concurrency && waitedLong),
-                concurrency,
-                busy,
+                loop.delayP99Millis() >= OVERLOADED_LOOP_MILLIS || (pool.busySlots() >= pool.slots() && waitedLong),
+                pool.slots(),
+                pool.busySlots(),
                 watchdog.utilisation(),
                 queues.stream().mapToInt(QueueReport::bufferedTasks).sum(),
                 queues.stream().mapToLong(QueueReport::bufferedBytes).sum(),

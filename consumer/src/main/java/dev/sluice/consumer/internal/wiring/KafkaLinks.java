@@ -64,6 +64,7 @@ final class KafkaLinks implements AutoCloseable {
     private final ExecutorService blocking = Threads.asNeeded("sluice-io", Duration.ofSeconds(2));
 
     private final Map<Fleet, PartitionOwner> owners = new HashMap<>();
+    private final LiveConcurrency concurrency;
     private final Writers writers;
     private final QueueSignals.Readers readers;
 
@@ -84,6 +85,7 @@ final class KafkaLinks implements AutoCloseable {
         this.problems = problems;
         this.metrics = metrics;
         this.supervisor = supervisor;
+        this.concurrency = new LiveConcurrency(plan);
         List<Fleet> fleets = plan.queues().stream().map(WorkerPlan.Queue::fleet).toList();
         topics.ensureFleets(fleets, Topics.DEFAULT_PARTITIONS).all();
         producer = ClientSettings.forwarder(clients, smallestRecordLimit(fleets));
@@ -134,7 +136,14 @@ final class KafkaLinks implements AutoCloseable {
                 member,
                 owner,
                 new QueueReader(fleet, door, owner, member, idle, clock, problems, supervisor),
-                new QueueControls(fleet, queue.flow(), controls, door, state, clock));
+                new QueueControls(
+                        fleet,
+                        queue.flow(),
+                        controls,
+                        door,
+                        tasks -> concurrency.set(fleet, door, tasks),
+                        state,
+                        clock));
         queues.add(link);
         owners.put(fleet, owner);
         signals.connect(link);

@@ -129,8 +129,8 @@ public final class RunningWorker implements Worker, Supervisor {
         plan.queues().forEach(queue -> kafka.link(queue, engine, log));
 
         threads.start();
-        Watchdog watchdog = new Watchdog(engine, kafka.queues, plan.concurrency(), clock, problems, this);
-        check = new HealthCheck(engine, problems, kafka.queues, plan.concurrency(), watchdog);
+        Watchdog watchdog = new Watchdog(engine, kafka.queues, clock, problems, this);
+        check = new HealthCheck(engine, problems, kafka.queues, watchdog);
         watchdog.start();
         closers.push(watchdog::stop);
         if (plan.metrics() != null) {

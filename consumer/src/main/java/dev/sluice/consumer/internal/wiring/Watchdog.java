@@ -32,7 +32,7 @@ final class Watchdog extends Service {
     private final Problems.Source parking;
     private final Problems.Source outside;
     private final Problems.Source stalled;
-    private final int concurrency;
+
     private long allJoinedAt;
     private long progress;
     private long progressAt;
@@ -40,18 +40,12 @@ final class Watchdog extends Service {
     /** Whether a handler has ignored its cancellation for so long that only a restart frees its slot and its key. */
     private volatile boolean hopeless;
 
-    Watchdog(
-            Engine engine,
-            List<QueueLink> links,
-            int concurrency,
-            Clock clock,
-            Problems problems,
-            Supervisor supervisor) {
+    Watchdog(Engine engine, List<QueueLink> links, Clock clock, Problems problems, Supervisor supervisor) {
         super("sluice-watchdog", supervisor);
         this.engine = engine;
         this.clock = clock;
         this.links = links;
-        this.concurrency = concurrency;
+
         stalled = problems.source(Problems.Kind.STALLED);
         stuck = problems.source(Problems.Kind.STUCK);
         isolating = problems.source(Problems.Kind.QUARANTINE);
@@ -80,6 +74,8 @@ final class Watchdog extends Service {
                 full.add(link.name());
             }
         }
+        // More can be running for a while after the concurrency was lowered.
+        utilisation = 0.9 * utilisation + 0.1 * Math.min(pool.busySlots(), pool.slots()) / pool.slots();
         checkProgress(pool.busySlots(), pool.started(), due);
         isolating.reportIf(
                 pool.isolating(), "running suspect tasks one at a time, to find the one that kills the worker");
@@ -105,7 +101,6 @@ final class Watchdog extends Service {
     private void checkProgress(int busy, long started, boolean waiting) {
         long now = clock.millis();
 
-        utilisation = 0.9 * utilisation + 0.1 * busy / concurrency;
         if (busy > 0 || !waiting || started != progress) {
             progress = started;
             progressAt = now;

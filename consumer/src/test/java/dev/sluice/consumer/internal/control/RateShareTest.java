@@ -37,6 +37,24 @@ class RateShareTest {
     }
 
     @Test
+    void aLateFirstFetchDoesNotLengthenTheListeningAndANewLimitNeedsNone() {
+        RateShare share = new RateShare(100);
+        share.stored(7, 0);
+        share.stored(9, 500);
+        share.hear(new Control.Demand(share.farewell().worker(), 1_000), 550);
+        share.adjust(600);
+        assertThat(share.firstOffset()).isEqualTo(7);
+        assertThat(share.share()).isZero();
+
+        share.adjust(625);
+        assertThat(share.share()).isEqualTo(100);
+
+        share.limit(30);
+        share.adjust(626);
+        assertThat(share.share()).isEqualTo(30);
+    }
+
+    @Test
     void aWorkerTakesNothingUntilItHasHeardTheFleetAndTakesOverFromOneThatFallsSilent() {
         RateShare share = new RateShare(100);
         Control.Demand own = new Control.Demand(share.farewell().worker(), 1_000);

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -54,6 +55,48 @@ class PoolHandlerTest {
             assertThat(tasks).map(task -> task.outcome.join()).containsOnly("ok");
             assertThat(tasks).map(task -> task.result.toString()).isSubsetOf(pids.lines());
             assertThat(pids.lines()).hasSize(2);
+        }
+    }
+
+    @Test
+    void aHigherLimitStartsChildrenOnlyForTasksThatWouldWait() throws IOException {
+        try (PoolHandler pool = pool(1)) {
+            pool.pool().limit(1_000);
+            for (int i = 0; i < 10; i++) {
+                assertThat(FakeTask.run(pool, "1")).isEqualTo("ok");
+            }
+            assertThat(pids.lines()).hasSize(1);
+
+            List<FakeTask> hung = IntStream.range(0, 3)
+                    .mapToObj(i -> FakeTask.start(pool, "\"hang\""))
+                    .toList();
+
+            // Three children, and the sleep that each starts for its task.
+            assertThat(pids.awaitAlive(6)).hasSize(6);
+            assertThat(hung).map(FakeTask::cancel).containsOnly("cancelled");
+        }
+    }
+
+    @Test
+    void aLowerLimitSendsIdleChildrenAwayAndLetsBusyOnesFinish(@TempDir Path folder) throws IOException {
+        Path go = folder.resolve("go");
+        String script = "echo $$ >>" + pids + "; while read -r task; do echo $$ >>" + pids + "; until [ -e " + go
+                + " ]; do sleep 0.02; done; echo '{\"id\":\"t1\",\"ok\":true}'; done";
+        try (PoolHandler pool = new PoolHandler(script, 3)) {
+            List<ProcessHandle> first = pids.awaitAlive(3);
+            List<FakeTask> busy = List.of(FakeTask.start(pool, "1"), FakeTask.start(pool, "2"));
+            await().until(() -> pids.lines().size() == 5);
+
+            pool.pool().limit(1);
+            await().until(() -> first.stream().filter(ProcessHandle::isAlive).count() == 2);
+            Files.createFile(go);
+
+            assertThat(busy).map(task -> task.outcome.join()).containsOnly("ok");
+            await().until(() -> first.stream().filter(ProcessHandle::isAlive).count() == 1);
+            assertThat(pids.lines()).hasSize(5);
+
+            pool.pool().limit(3);
+            await().until(() -> pids.lines().size() == 7);
         }
     }
 
