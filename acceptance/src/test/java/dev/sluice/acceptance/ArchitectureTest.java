@@ -40,7 +40,8 @@ class ArchitectureTest {
     private static final String ATTEMPT = WORKER + "attempt";
     private static final String COMMIT = WORKER + "commit";
     private static final String WIRING = WORKER + "wiring";
-    private static final String[] KAFKA_FACING = Stream.of("fetch", "commit", "control", "delay", "write", "topics")
+    private static final String[] KAFKA_FACING = Stream.of(
+                    "fetch", "commit", "control", "delay", "write", "topics", "resize")
             .map(name -> WORKER + name + "..")
             .toArray(String[]::new);
     private static final JavaClasses SLUICE = new ClassFileImporter()

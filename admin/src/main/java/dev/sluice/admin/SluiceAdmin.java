@@ -4,6 +4,7 @@ import dev.sluice.admin.internal.control.Controls;
 import dev.sluice.admin.internal.deadletter.DeadLetterStore;
 import dev.sluice.admin.internal.doctor.Doctor;
 import dev.sluice.admin.internal.log.Survey;
+import dev.sluice.admin.internal.resize.Resizer;
 import dev.sluice.admin.internal.status.FleetFinder;
 import dev.sluice.admin.internal.status.FleetOffsets;
 import dev.sluice.admin.internal.status.StatusReader;
@@ -56,6 +57,18 @@ public final class SluiceAdmin implements AutoCloseable {
      */
     public int create(Fleet fleet, int partitions) {
         return topics.ensureFleet(fleet, partitions).partitions().size();
+    }
+
+    /**
+     * Adds partitions to a queue while it runs. Every fleet keeps each key's order. If this is cut short, call it again.
+     *
+     * @param partitions a whole multiple of the queue's count, or that count itself
+     * @return how many it had before
+     * @throws IllegalArgumentException for any other number
+     * @throws NotFoundException if there is no such queue
+     */
+    public int resize(String queue, int partitions) {
+        return new Resizer(topics, this::fleets).resize(queue, partitions);
     }
 
     /** Every queue and fleet in the cluster, by queue and then with the default fleet first. */

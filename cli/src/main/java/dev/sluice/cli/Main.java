@@ -9,6 +9,7 @@ import dev.sluice.cli.dlq.DlqCommand;
 import dev.sluice.cli.doctor.DoctorCommand;
 import dev.sluice.cli.pause.PauseCommand;
 import dev.sluice.cli.publish.PublishCommand;
+import dev.sluice.cli.resize.ResizeCommand;
 import dev.sluice.cli.serve.ServeCommand;
 import dev.sluice.cli.set.SetCommand;
 import dev.sluice.cli.shell.Commands;
@@ -39,6 +40,7 @@ import picocli.CommandLine.TypeConversionException;
             DemoCommand.class,
             BrokerCommand.class,
             CreateCommand.class,
+            ResizeCommand.class,
             PublishCommand.class,
             WorkCommand.class,
             StatusCommand.class,

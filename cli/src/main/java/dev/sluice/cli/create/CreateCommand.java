@@ -14,7 +14,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "create", description = "Create whichever of a queue's topics are missing.")
 public final class CreateCommand implements Runnable {
-    private static final int MAX_PARTITIONS = 10_000;
 
     @Parameters(paramLabel = "QUEUE", description = "The queue's name, which is also its topic's.")
     private String queue;
@@ -38,15 +37,15 @@ public final class CreateCommand implements Runnable {
     public void run() {
         Fleet fleet = Fleet.of(queue, group);
         int wanted = partitions == null ? Topics.DEFAULT_PARTITIONS : partitions;
-        if (wanted < 1 || wanted > MAX_PARTITIONS) {
+        if (wanted < 1 || wanted > Topics.MAX_PARTITIONS) {
             throw new IllegalArgumentException(
-                    "--partitions must be from 1 to " + MAX_PARTITIONS + ", but was " + wanted);
+                    "--partitions must be from 1 to " + Topics.MAX_PARTITIONS + ", but was " + wanted);
         }
         try (SluiceAdmin admin = SluiceAdmin.connect(kafka.connection())) {
             int actual = admin.create(fleet, wanted);
             if (partitions != null && actual != wanted) {
                 throw new SluiceException("queue " + queue + " already exists with " + actual + " partitions, not "
-                        + wanted + "; it is left so, because a change would move keys away from their waiting tasks");
+                        + wanted + "; it is left so, but \"sluice resize\" can add partitions");
             }
             terminal.note(
                     "queue " + queue + " is ready, with " + actual + (actual == 1 ? " partition" : " partitions"));

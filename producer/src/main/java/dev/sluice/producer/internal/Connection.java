@@ -3,13 +3,16 @@ package dev.sluice.producer.internal;
 import dev.sluice.common.BadSettingException;
 import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.client.KeyRouting;
 import dev.sluice.common.internal.text.Durations;
 import dev.sluice.common.internal.text.Text;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -18,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The publisher's Kafka client, which is replaced when it has an overdue record or its batches are too large for a
- * topic. Thread-safe: one thread opens and closes every client, so an old one is empty before the next takes a record.
+ * The publisher's Kafka client, which is replaced when it has an overdue record, its batches are too large for a
+ * topic, or a topic is resized. Thread-safe: one thread opens and closes every client, so an old one is empty before the next takes a record.
  *
  * <p>Kafka's own {@code delivery.timeout.ms} fails one batch and goes on to send those behind it, which would store a
  * key's later tasks without the earlier. Closing the client is the only way to stop them, so the time is kept here.
@@ -34,12 +37,18 @@ final class Connection implements AutoCloseable {
     private static final int KAFKA_BATCH_BYTES = 16 << 10;
     private static final int KAFKA_DELIVERY_MILLIS = 120_000;
     private static final int LARGEST_REQUEST = 64 << 20;
+    private static final long RESIZE_CHECK_MILLIS = 500;
+
+    /** Longer than any other publisher goes on with the earlier count, so that none writes by it after this one has stopped. */
+    private static final Duration RESIZE_PAUSE = KeyRouting.METADATA_AGE.plusMillis(2 * RESIZE_CHECK_MILLIS);
+
     private static final String BATCH_SIZE = "batch.size";
     private static final String DELIVERY_TIMEOUT = "delivery.timeout.ms";
 
     private static final Map<String, Object> DEFAULTS = Map.ofEntries(
             // A lone task leaves at once. Under load, batches fill while earlier ones are in flight.
             Map.entry("linger.ms", 0),
+            Map.entry("metadata.max.age.ms", KeyRouting.METADATA_AGE.toMillis()),
             Map.entry("send.buffer.bytes", 1 << 20),
             Map.entry("buffer.memory", Math.max(LARGEST_REQUEST, 1_280 * BATCH_BYTES)),
             Map.entry("max.request.size", LARGEST_REQUEST));
@@ -64,6 +73,9 @@ final class Connection implements AutoCloseable {
     private volatile ProducerClient client;
     private volatile int batchBytes;
 
+    /** When each resized topic may be written to again, in nanoseconds. */
+    private final Map<String, Long> resumeAt = new ConcurrentHashMap<>();
+
     Connection(Clients clients, PublisherMetrics metrics) {
         this.clients = clients;
         this.metrics = metrics;
@@ -78,6 +90,8 @@ final class Connection implements AutoCloseable {
         });
         long tick = timeout.minus(grace).toNanos() / ProducerClient.TICKS;
         var unused = owner.scheduleWithFixedDelay(this::tick, tick, tick, TimeUnit.NANOSECONDS);
+        unused = owner.scheduleWithFixedDelay(
+                this::followResizes, RESIZE_CHECK_MILLIS, RESIZE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** How long a task waits for Kafka. */
@@ -85,12 +99,22 @@ final class Connection implements AutoCloseable {
         return timeout;
     }
 
-    /** The client to send with. While one is closing, this waits until all its records have ended. */
-    ProducerClient client() {
+    /**
+     * The client to send to a topic with. While one is closing, this waits until all its records have ended. Throws while
+     * the topic cannot be written to yet.
+     */
+    ProducerClient clientFor(String topic) {
         if (!client.isOpen()) {
             onOwnerThread(this::reopen);
         }
-        return client;
+        // Read first: a topic is paused before its next client exists.
+        ProducerClient current = client;
+        Long resume = resumeAt.get(topic);
+        if (resume != null && System.nanoTime() - resume < 0) {
+            throw new TimeoutException("topic " + topic + " is being resized");
+        }
+        current.checkKnows(topic);
+        return current;
     }
 
     /**
@@ -136,6 +160,16 @@ final class Connection implements AutoCloseable {
         }
     }
 
+    /** A key's tasks must all be stored in its old partition before the first goes to its new one. */
+    private void followResizes() {
+        List<String> resized = client.isOpen() ? client.resizedTopics() : List.of();
+        if (!resized.isEmpty()) {
+            long resume = System.nanoTime() + Math.min(RESIZE_PAUSE.toNanos(), timeout.toNanos() / 2);
+            resized.forEach(topic -> resumeAt.put(topic, resume));
+            closeClient(timeout);
+        }
+    }
+
     private void reopen() {
         if (!client.isOpen()) {
             try {
@@ -151,7 +185,7 @@ final class Connection implements AutoCloseable {
         Map<String, Object> fixed = new HashMap<>(FIXED);
         fixed.put(BATCH_SIZE, batchBytes);
         var producer = clients.producer(metrics.name(), DEFAULTS, fixed);
-        return new ProducerClient(producer, metrics.bind(producer));
+        return new ProducerClient(producer, new KeyRouting(producer, clients.connection()), metrics.bind(producer));
     }
 
     private void closeClient(Duration wait) {

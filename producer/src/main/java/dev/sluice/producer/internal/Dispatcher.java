@@ -177,8 +177,7 @@ final class Dispatcher {
         }
 
         private ProducerClient readyClient(String queue) {
-            ProducerClient client = connection.client();
-            client.checkKnows(topic);
+            ProducerClient client = connection.clientFor(topic);
             if (ready != null && ready != client) {
                 // The last client may have been stuck on a lowered limit, or the leaders may be just starting.
                 queues.refresh(queue);

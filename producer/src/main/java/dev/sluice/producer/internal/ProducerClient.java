@@ -1,7 +1,9 @@
 package dev.sluice.producer.internal;
 
+import dev.sluice.common.internal.client.KeyRouting;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -29,6 +31,7 @@ final class ProducerClient {
     private record Failed(PendingRecord record, Exception error) {}
 
     private final Producer<byte[], byte[]> producer;
+    private final KeyRouting routing;
     private final Runnable unbindMetrics;
     // By the tick in which a record was taken. Apart, so that callers and the I/O thread write to different memory.
     private final AtomicIntegerArray taken = new AtomicIntegerArray(SLOTS);
@@ -38,7 +41,8 @@ final class ProducerClient {
     private volatile int currentSlot;
     private volatile boolean closing;
 
-    ProducerClient(Producer<byte[], byte[]> producer, Runnable unbindMetrics) {
+    ProducerClient(Producer<byte[], byte[]> producer, KeyRouting routing, Runnable unbindMetrics) {
+        this.routing = routing;
         this.producer = producer;
         this.unbindMetrics = unbindMetrics;
     }
@@ -64,13 +68,18 @@ final class ProducerClient {
     Exception offer(ProducerRecord<byte[], byte[]> record, PendingRecord pending) {
         Send send = new Send(pending);
         try {
-            var unused = producer.send(record, send);
+            var unused = producer.send(routing.route(record), send);
         } catch (RuntimeException e) {
             // Kafka may or may not call back for what it throws.
             send.onCompletion(null, e);
         }
         send.caller = null;
         return send.refusal;
+    }
+
+    /** The topics whose keys it sends by a count of partitions that they no longer have. */
+    List<String> resizedTopics() {
+        return routing.outdated();
     }
 
     /** Waits until every record taken so far has heard how it ended. */

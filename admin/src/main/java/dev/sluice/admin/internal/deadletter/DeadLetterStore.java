@@ -150,14 +150,12 @@ public final class DeadLetterStore {
             throw new SluiceException("topic " + fleet.deadLetterTopic()
                     + " was deleted after these dead letters were selected; select them again");
         }
-        int partitions = topics.ensureFleet(fleet, Topics.DEFAULT_PARTITIONS)
-                .partitions()
-                .size();
+        TopicDescription queue = topics.ensureFleet(fleet, Topics.DEFAULT_PARTITIONS);
         try (Producer<byte[], byte[]> producer = clients.producer("dead-letters", Map.of(), WRITER);
                 Journal journal = new Journal(new StateReader(clients, topics, fleet), producer, fleet, topicId);
                 LogReader log = new LogReader(clients, fleet.deadLetterTopic())) {
             Resolver.Action action = outcome == State.REDRIVEN
-                    ? new Redriver(producer, topics, fleet, partitions, payload)
+                    ? new Redriver(producer, topics, fleet, topics.resizes().read(fleet, queue), payload)
                     : Resolver.Action.NONE;
             Progress progress = new Resolver(plan, journal, outcome, action, pace).run(log);
             new Reclaimer(admin, topics, fleet, journal, log).reclaim(topicId);

@@ -6,8 +6,10 @@ import dev.sluice.common.TaskStatus;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.text.Payloads;
 import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.topics.ResizeHistory;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.common.internal.wire.Envelope;
+import dev.sluice.common.internal.wire.KeyHash;
 import dev.sluice.common.internal.wire.Origin;
 import dev.sluice.common.internal.wire.StatusRecords;
 import dev.sluice.common.internal.wire.TaskHeaders;
@@ -21,7 +23,6 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,21 +34,21 @@ final class Redriver implements Resolver.Action {
     private final Producer<byte[], byte[]> producer;
     private final Topics topics;
     private final Fleet fleet;
-    private final int partitions;
+    private final ResizeHistory queue;
     private final byte @Nullable [] corrected;
     private boolean hasStatusTopic;
 
-    /** {@code partitions} is the queue's count, and {@code corrected} a payload to send in place of the original. */
+    /** {@code corrected} is a payload to send in place of the original. */
     Redriver(
             Producer<byte[], byte[]> producer,
             Topics topics,
             Fleet fleet,
-            int partitions,
+            ResizeHistory queue,
             byte @Nullable [] corrected) {
         this.producer = producer;
         this.topics = topics;
         this.fleet = fleet;
-        this.partitions = partitions;
+        this.queue = queue;
         this.corrected = corrected;
     }
 
@@ -113,12 +114,17 @@ final class Redriver implements Resolver.Action {
                 fleet.readyTopic(), partition, letter.key(), payloadOf(letter), envelope.toRedrive());
     }
 
-    /** A record that never was in this queue, or whose partition is gone, goes where Java's producer would put it. */
+    /**
+     * A task goes to where its key is now. One that never was in this queue, or whose partition is gone, goes where Java's
+     * producer would put it.
+     */
     private int partitionOf(Origin origin, byte @Nullable [] key) {
-        boolean home = origin.partition() < partitions && !origin.topic().equals(fleet.deadLetterTopic());
-        return home || key == null
-                ? origin.partition() % partitions
-                : Utils.toPositive(Utils.murmur2(key)) % partitions;
+        if (key == null) {
+            return origin.partition() % queue.partitions();
+        }
+        boolean wasHere =
+                origin.partition() < queue.partitions() && !origin.topic().equals(fleet.deadLetterTopic());
+        return wasHere ? queue.homeOf(key, origin) : KeyHash.MURMUR2.partitionOf(key, queue.partitions());
     }
 
     /** A redrive is the end of the original, so a slip in correcting it is caught first. */

@@ -18,6 +18,7 @@ import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.client.KafkaErrors;
 import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.topics.ResizeHistory;
 import dev.sluice.common.internal.topics.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.DescribeLogDirsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -70,10 +72,7 @@ public final class Doctor {
             findings.addAll(Replication.check(facts));
             findings.addAll(Layout.checkSize(facts, disks));
             attempt("retention", () -> Retention.check(facts, waiting()));
-            attempt(
-                    "keys",
-                    () -> SplitKeys.check(
-                            KeySample.read(clients, admin, queue.get().description())));
+            attempt("keys", () -> checkKeys(queue.get().description()));
             attempt("workers", () -> checkWorkers(facts, status.get()));
         }
         return List.copyOf(findings);
@@ -140,8 +139,23 @@ public final class Doctor {
         return found;
     }
 
+    private List<Finding> checkKeys(TopicDescription queue) {
+        ResizeHistory history = new Topics(clients, admin).resizes().read(fleet, queue);
+        List<Finding> found = new ArrayList<>(SplitKeys.check(KeySample.read(clients, admin, queue), history));
+        if (!history.resizes().isEmpty()) {
+            List<Log> logs = offsets().queue();
+            found.addAll(Resizes.check(
+                    history, partition -> logs.get(partition).first().offset()));
+        }
+        return found;
+    }
+
+    private FleetOffsets offsets() {
+        return FleetOffsets.of(new Survey(admin, new Topics(clients, admin), List.of(fleet)), fleet);
+    }
+
     private List<Waiting> waiting() {
-        FleetOffsets offsets = FleetOffsets.of(new Survey(admin, new Topics(clients, admin), List.of(fleet)), fleet);
+        FleetOffsets offsets = offsets();
         List<Log> logs = Stream.of(offsets.queue(), offsets.ready(), offsets.delay())
                 .flatMap(List::stream)
                 .toList();

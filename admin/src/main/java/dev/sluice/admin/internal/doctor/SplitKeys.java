@@ -3,15 +3,17 @@ package dev.sluice.admin.internal.doctor;
 import dev.sluice.admin.Finding;
 import dev.sluice.admin.internal.doctor.KeySample.HashedKey;
 import dev.sluice.common.internal.text.Text;
+import dev.sluice.common.internal.topics.ResizeHistory;
+import dev.sluice.common.internal.wire.KeyHash;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedSet;
+import java.util.SortedMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Whether any key has tasks in several partitions, where they run in no order, and what put them there. */
 final class SplitKeys {
@@ -23,25 +25,27 @@ final class SplitKeys {
     private record Placement(HashedKey key, int partition) {}
 
     /** How a publisher chooses partitions: by librdkafka's hash or by Java's, among so many. */
-    private record Rule(boolean crc32, int partitions) {
+    private record Rule(KeyHash hash, int partitions) {
         boolean explains(Placement found) {
-            return (crc32 ? found.key().crc32() : found.key().murmur2()) % partitions == found.partition();
+            return found.key().hash(hash) % partitions == found.partition();
         }
     }
 
     private SplitKeys() {}
 
-    static List<Finding> check(KeySample sample) {
+    static List<Finding> check(KeySample sample, ResizeHistory history) {
+        ResizeHistory orderly = history.evenPart();
         Check check = new Check("keys");
         var split = sample.keys().entrySet().stream()
-                .filter(key -> key.getValue().size() > 1)
+                .filter(key -> key.getValue().size() > 1 && !hasMoved(key.getKey(), key.getValue(), orderly))
                 .toList();
         if (!split.isEmpty()) {
             String found = split.size() + " of " + sample.keys().size() + " keys in a sample of " + sample.tasks()
                     + " recent tasks " + (split.size() == 1 ? "is" : "are") + " split over partitions, such as "
                     + describe(split.get(0)) + ", so their tasks can run at once and out of order";
             List<Placement> placements = split.stream()
-                    .flatMap(key -> key.getValue().stream().map(partition -> new Placement(key.getKey(), partition)))
+                    .flatMap(key ->
+                            key.getValue().keySet().stream().map(partition -> new Placement(key.getKey(), partition)))
                     .toList();
             report(check, found, rulesBehind(placements, sample.partitions()), sample.partitions());
         }
@@ -49,6 +53,13 @@ final class SplitKeys {
                 sample.keys().isEmpty()
                         ? "no recent task has a key"
                         : "no key is split over partitions in a sample of " + sample.tasks() + " recent tasks");
+    }
+
+    /** Whether it was split by resizes alone, across which workers keep its order. */
+    private static boolean hasMoved(HashedKey key, Map<Integer, Long> lastOffsets, ResizeHistory history) {
+        return Arrays.stream(KeyHash.values())
+                .anyMatch(kind -> lastOffsets.entrySet().stream()
+                        .allMatch(last -> history.explains(key.hash(kind), last.getKey(), last.getValue())));
     }
 
     private static void report(Check check, String found, List<Rule> rules, int partitions) {
@@ -61,7 +72,7 @@ final class SplitKeys {
         // With one partition, every hash agrees.
         if (rules.stream()
                         .filter(rule -> rule.partitions() > 1)
-                        .map(Rule::crc32)
+                        .map(Rule::hash)
                         .distinct()
                         .count()
                 > 1) {
@@ -76,7 +87,8 @@ final class SplitKeys {
                 .min()
                 .ifPresent(count -> check.warn(
                         found + "; they lie as if partitions were added, from " + count + " to " + partitions,
-                        "if so, no setting is wrong, and order is back once the tasks from before then have finished"));
+                        "if so, no setting is wrong, and order is back once every publisher goes by the new count and the"
+                                + " tasks from before have finished; next time use \"sluice resize\""));
     }
 
     /** A few rules that together explain every placement, or none. */
@@ -84,7 +96,7 @@ final class SplitKeys {
         // Of rules that explain as much, the first is taken: today's count before an earlier one.
         List<Rule> candidates = IntStream.iterate(partitions, count -> count > 0, count -> count - 1)
                 .boxed()
-                .flatMap(count -> Stream.of(new Rule(false, count), new Rule(true, count)))
+                .flatMap(count -> Arrays.stream(KeyHash.values()).map(hash -> new Rule(hash, count)))
                 .toList();
         List<Placement> left = new ArrayList<>(placements);
         List<Rule> rules = new ArrayList<>();
@@ -99,9 +111,9 @@ final class SplitKeys {
         return left.isEmpty() ? rules : List.of();
     }
 
-    private static String describe(Map.Entry<HashedKey, SortedSet<Integer>> key) {
+    private static String describe(Map.Entry<HashedKey, SortedMap<Integer, Long>> key) {
         return Text.quote(key.getKey().name()) + " in "
-                + key.getValue().stream()
+                + key.getValue().keySet().stream()
                         .limit(PARTITIONS_SHOWN)
                         .map(String::valueOf)
                         .collect(Collectors.joining(", "))

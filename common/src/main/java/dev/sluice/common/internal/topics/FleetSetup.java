@@ -1,6 +1,8 @@
 package dev.sluice.common.internal.topics;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.common.internal.wire.Resize;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +42,14 @@ final class FleetSetup {
         return Results.of(fleets, fleet -> provisioner.get(going.get(fleet).queue()));
     }
 
+    /** Makes sure of the state topics alone. */
+    void runForStates() {
+        ensureStates();
+        provisioner.awaitCreated();
+        going.forEach(fleet -> provisioner.get(fleet.stateTopic()));
+        going.all();
+    }
+
     private void ensureStates() {
         Function<Fleet, List<TopicSpec>> state = fleet -> List.of(TopicSpec.state(fleet));
         step(provisioner::open, state);
@@ -56,7 +66,17 @@ final class FleetSetup {
                 provisioner.get(fleet.queue()).partitions().size(),
                 Topics.maxRecordBytes(settings.get(fleet.queue())));
         step(provisioner::open, logs);
+        going.forEach(this::noteResize);
         step(provisioner::mend, logs);
+    }
+
+    /** A ready topic that lags behind its queue tells what count the queue had, whoever added the partitions. */
+    private void noteResize(Fleet fleet) {
+        TopicDescription queue = provisioner.get(fleet.queue());
+        int before = provisioner.get(fleet.readyTopic()).partitions().size();
+        if (before < queue.partitions().size()) {
+            topics.resizes().write(fleet, Resize.open(queue.topicId(), before, Instant.now()));
+        }
     }
 
     /** A fleet fails with any of its topics. */

@@ -170,7 +170,7 @@ final class Provisioner {
         return request;
     }
 
-    private TopicDescription grow(String topic, int partitions) {
+    TopicDescription grow(String topic, int partitions) {
         try {
             await(
                     "give topic " + topic + " the " + partitions

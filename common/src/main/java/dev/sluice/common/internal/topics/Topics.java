@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Topics {
     public static final int DEFAULT_PARTITIONS = 12;
+    public static final int MAX_PARTITIONS = 10_000;
 
     private static final int KAFKA_DEFAULT_RECORD_BYTES = 1_048_588;
     private static final int LEADER_MILLIS = 3_000;
@@ -44,11 +45,22 @@ public final class Topics {
 
     private final Admin admin;
     private final Ownership ownership;
+    private final ResizeLog resizes;
 
     /** Keep one for as long as the admin client: it remembers which fleet owns which topics. */
     public Topics(Clients clients, Admin admin) {
         this.admin = admin;
         this.ownership = new Ownership(clients, admin);
+        this.resizes = new ResizeLog(clients, this);
+    }
+
+    public ResizeLog resizes() {
+        return resizes;
+    }
+
+    /** Adds partitions to a topic that has fewer, and waits until the brokers know of them. */
+    public TopicDescription grow(String topic, int partitions) {
+        return new Provisioner(admin, this, List.of()).grow(topic, partitions);
     }
 
     /** The queue's topic, created with this many partitions if it is missing. An existing one is left as it is. */
@@ -74,6 +86,11 @@ public final class Topics {
      */
     public Results<Fleet, TopicDescription> ensureFleets(Collection<Fleet> fleets, int partitions) {
         return new FleetSetup(admin, this, ownership, fleets).run(partitions);
+    }
+
+    /** Makes sure of the fleet's state topic alone, which does not make the fleet one that is listed. */
+    public void ensureState(Fleet fleet) {
+        new FleetSetup(admin, this, ownership, List.of(fleet)).runForStates();
     }
 
     /** Makes sure of the topic for tracked tasks, which only their users have. */

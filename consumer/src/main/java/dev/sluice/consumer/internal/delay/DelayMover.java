@@ -49,7 +49,7 @@ public final class DelayMover implements AutoCloseable {
             Collection<Fleet> fleets,
             Predicate<Fleet> leased) {
         reader = new DelayReader(clients, admin, clock, problems, supervisor);
-        TaskWriter writer = new TaskWriter(producer, senders);
+        TaskWriter writer = new TaskWriter(producer, clients.connection(), senders);
         Topics topics = new Topics(clients, admin);
         for (Fleet own : fleets) {
             List<TopicMover> ofFleet = Stream.of(own, Fleet.of(own.queue()))

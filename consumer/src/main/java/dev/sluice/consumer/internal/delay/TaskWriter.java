@@ -1,6 +1,8 @@
 package dev.sluice.consumer.internal.delay;
 
+import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.internal.client.KafkaErrors;
+import dev.sluice.common.internal.client.KeyRouting;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,9 +42,11 @@ final class TaskWriter {
     private record Destination(String topic, @Nullable Integer partition) {}
 
     private final Producer<byte[], byte[]> producer;
+    private final KafkaConnection kafka;
     private final Executor threads;
 
-    TaskWriter(Producer<byte[], byte[]> producer, Executor threads) {
+    TaskWriter(Producer<byte[], byte[]> producer, KafkaConnection kafka, Executor threads) {
+        this.kafka = kafka;
         this.producer = producer;
         this.threads = threads;
     }
@@ -93,6 +97,8 @@ final class TaskWriter {
     private CompletableFuture<List<Failure>> send(
             List<DelayedTask> tasks, Function<DelayedTask, ProducerRecord<byte[], byte[]>> records) {
         Sending sending = new Sending(tasks.size());
+        // A resize takes effect between two writes, and never within one.
+        KeyRouting routing = new KeyRouting(producer, kafka);
         for (DelayedTask task : tasks) {
             ProducerRecord<byte[], byte[]> record = records.apply(task);
             var to = new Destination(record.topic(), record.partition());
@@ -102,7 +108,7 @@ final class TaskWriter {
                 continue;
             }
             try {
-                var unused = producer.send(record, (stored, error) -> sending.ended(task, to, error));
+                var unused = producer.send(routing.route(record), (stored, error) -> sending.ended(task, to, error));
             } catch (KafkaException | IllegalStateException e) {
                 sending.ended(task, to, e);
             }

@@ -2,6 +2,7 @@ package dev.sluice.consumer.internal.fetch;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.client.KeyRouting;
 import dev.sluice.consumer.internal.commit.Timing;
 import dev.sluice.consumer.internal.schedule.Limits;
 import java.time.Duration;
@@ -26,8 +27,10 @@ public final class ClientSettings {
     public static Producer<byte[], byte[]> forwarder(Clients clients, int smallestRecordLimit) {
         return clients.producer(
                 "forward",
-                // Older clients never store a batch that is over its topic's limit.
-                Map.of("batch.size", Math.min(64 << 10, smallestRecordLimit)),
+                Map.of(
+                        // Older clients never store a batch that is over its topic's limit.
+                        "batch.size", Math.min(64 << 10, smallestRecordLimit),
+                        "metadata.max.age.ms", KeyRouting.METADATA_AGE.toMillis()),
                 Map.of(
                         "compression.type", "zstd",
                         "max.request.size", LARGEST_RECORD,

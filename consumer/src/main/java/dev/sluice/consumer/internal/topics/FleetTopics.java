@@ -30,6 +30,9 @@ public final class FleetTopics {
     private final Clock clock;
     private final Consumer<TopicDescription> observer;
 
+    private volatile Consumer<TopicDescription> preparation = queue -> {};
+    private volatile int prepared;
+
     volatile TopicIds ids = TopicIds.UNKNOWN;
     volatile Set<Integer> owned = Set.of();
     volatile Map<TopicPartition, Long> ends = Map.of();
@@ -61,12 +64,30 @@ public final class FleetTopics {
         return retentionSeconds;
     }
 
+    /** The partitions of the queue that the worker owns. */
+    public Set<Integer> owned() {
+        return owned;
+    }
+
+    /** Each {@link #look} ends with this step, which is given the queue and may block or throw. */
+    public void prepareWith(Consumer<TopicDescription> step) {
+        preparation = step;
+    }
+
     public void askForRepair() {
         repairWanted.set(true);
     }
 
-    /** These partitions of the queue and of its ready topic. */
+    /** These partitions of the queue and of its ready topic. Throws for one that the last {@link #look} did not find. */
     public List<TopicPartition> logsOf(Set<Integer> partitions) {
+        if (partitions.stream().anyMatch(number -> number >= prepared)) {
+            throw new SluiceException(
+                    "not every broker knows of the new partitions of topic " + fleet.queue() + " yet");
+        }
+        return locate(partitions);
+    }
+
+    List<TopicPartition> locate(Set<Integer> partitions) {
         return Arrays.stream(Log.values())
                 .flatMap(log -> partitions.stream().map(number -> TopicIds.locate(fleet, log, number)))
                 .toList();
@@ -75,12 +96,19 @@ public final class FleetTopics {
     /** Asks the brokers now, and gives the ready topic any partition that it lacks. */
     public TopicIds look() {
         long at = clock.millis();
-        return idsIn(topics.describeAll(names()), at)
-                .or(() -> {
-                    topics.ensureFleet(fleet, Topics.DEFAULT_PARTITIONS);
-                    return idsIn(topics.describeAll(names()), at);
-                })
-                .orElseThrow(() -> missing(fleet.readyTopic()));
+        var described = topics.describeAll(names());
+        if (idsIn(described, at).isEmpty()) {
+            topics.ensureFleet(fleet, Topics.DEFAULT_PARTITIONS);
+            described = topics.describeAll(names());
+        }
+        TopicIds found = idsIn(described, at).orElseThrow(() -> missing(fleet.readyTopic()));
+        TopicDescription queue = described.get(fleet.queue()).orElseThrow();
+        if (ids.equals(TopicIds.UNKNOWN)) {
+            ids = found;
+        }
+        preparation.accept(queue);
+        prepared = queue.partitions().size();
+        return found;
     }
 
     List<String> names() {

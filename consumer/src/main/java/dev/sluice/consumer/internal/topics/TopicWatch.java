@@ -113,7 +113,7 @@ public final class TopicWatch extends Service {
 
     private void askForEnds(List<FleetTopics> asking) {
         Map<FleetTopics, List<TopicPartition>> logs =
-                asking.stream().collect(Collectors.toMap(fleet -> fleet, fleet -> fleet.logsOf(fleet.owned)));
+                asking.stream().collect(Collectors.toMap(fleet -> fleet, fleet -> fleet.locate(fleet.owned)));
         Map<TopicPartition, OffsetSpec> request = new HashMap<>();
         logs.values().forEach(some -> some.forEach(log -> request.put(log, OffsetSpec.latest())));
         ListOffsetsResult answers = admin.listOffsets(request);

@@ -22,6 +22,8 @@ import dev.sluice.consumer.internal.fetch.QueueReader;
 import dev.sluice.consumer.internal.fetch.QueueSource;
 import dev.sluice.consumer.internal.fetch.ReadyReader;
 import dev.sluice.consumer.internal.observe.Problems;
+import dev.sluice.consumer.internal.resize.ResizeWatch;
+import dev.sluice.consumer.internal.schedule.Job;
 import dev.sluice.consumer.internal.schedule.Limits;
 import dev.sluice.consumer.internal.threads.Clock;
 import dev.sluice.consumer.internal.threads.Service;
@@ -65,6 +67,7 @@ final class KafkaLinks implements AutoCloseable {
 
     private final Map<Fleet, PartitionOwner> owners = new HashMap<>();
     private final LiveConcurrency concurrency;
+    private final List<ResizeWatch> resizes = new ArrayList<>();
     private final Writers writers;
     private final QueueSignals.Readers readers;
 
@@ -118,6 +121,16 @@ final class KafkaLinks implements AutoCloseable {
         var signals = new QueueSignals(fleet, readers, metrics);
         QueueDoor door = engine.addQueue(
                 queue.handlers(List.of(log), log, metrics, controls::cancels, destinations, clock), signals);
+        var resize = new ResizeWatch(
+                fleet,
+                new ResizeWatch.Kafka(clients, admin, topics, Job::hashKey),
+                fleetTopics,
+                door,
+                clock,
+                problems,
+                supervisor);
+        fleetTopics.prepareWith(resize::prepare);
+        resizes.add(resize);
         var storage = new KafkaStorage(fleet, clients, admin, topics, fleetTopics, state, blocking);
         var member = new GroupMember(fleet, queue.limits(), clients, admin);
         var owner = new PartitionOwner(
@@ -184,6 +197,7 @@ final class KafkaLinks implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
+            resizes.forEach(ResizeWatch::close);
             readers.delays().close();
             blocking.shutdownNow();
             producer.close(Duration.ZERO);
