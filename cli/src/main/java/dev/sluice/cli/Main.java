@@ -68,7 +68,23 @@ public final class Main implements Commands {
     public static void main(String[] args) {
         Terminal terminal = Terminal.system();
         Logging.configure(terminal);
-        System.exit(run(terminal, args));
+        int status = CommandLine.ExitCode.SOFTWARE;
+        try {
+            status = run(terminal, args);
+        } catch (Throwable e) {
+            e.printStackTrace(terminal.err());
+        } finally {
+            exit(status);
+        }
+    }
+
+    /** Other threads would keep the process alive, and on a full heap even exiting can fail. */
+    private static void exit(int status) {
+        try {
+            System.exit(status);
+        } finally {
+            Runtime.getRuntime().halt(status);
+        }
     }
 
     /** Runs one command in this JVM and returns its exit status. */

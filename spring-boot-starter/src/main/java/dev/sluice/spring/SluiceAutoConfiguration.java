@@ -33,11 +33,13 @@ import org.springframework.context.annotation.Lazy;
 public final class SluiceAutoConfiguration {
     private final Settings settings;
     private final boolean workerEnabled;
+    private final boolean exitOnFailure;
     private final ConfigurableApplicationContext context;
 
     SluiceAutoConfiguration(SluiceProperties properties, ConfigurableApplicationContext context) {
         this.settings = new Settings(properties);
         this.workerEnabled = properties.worker().enabled();
+        this.exitOnFailure = properties.worker().exitOnFailure();
         this.context = context;
         context.getBeanProvider(LoggingSystem.class).ifUnique(KafkaLogging::quieten);
     }
@@ -63,7 +65,7 @@ public final class SluiceAutoConfiguration {
 
     @Bean
     WorkerLifecycle sluiceWorker(KafkaConnection kafka) {
-        return new WorkerLifecycle(() -> workerEnabled ? startWorker(kafka) : Optional.empty(), context);
+        return new WorkerLifecycle(() -> workerEnabled ? startWorker(kafka) : Optional.empty(), context, exitOnFailure);
     }
 
     private Optional<Worker> startWorker(KafkaConnection kafka) {

@@ -35,7 +35,8 @@ record SluiceProperties(
      * @param enabled Whether this process runs its handlers.
      * @param concurrency Tasks at once. 64 by default.
      * @param group The consumer group, for a second fleet or a group taken over.
-     * @param drainTimeout How long running tasks get to finish at a stop or a rebalance. 30s by default.
+     * @param drainTimeout How long running tasks get to finish at a stop. 30s by default.
+     * @param exitOnFailure Whether the JVM exits with 1 when the worker's own threads fail, as from a lack of memory.
      * @param mdc Whether the logging context names the task while its handler runs.
      * @param queues Settings for each queue, by name.
      */
@@ -44,6 +45,7 @@ record SluiceProperties(
             @Nullable Integer concurrency,
             @Nullable String group,
             @Nullable Duration drainTimeout,
+            @DefaultValue("true") boolean exitOnFailure,
             @Nullable Boolean mdc,
             @DefaultValue TypeSettings everyType,
             @DefaultValue Map<String, QueueSettings> queues) {}

@@ -17,14 +17,16 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Runs the worker from the application's last phase of starting to its first of stopping. */
 final class WorkerLifecycle implements SmartLifecycle {
-    private record Running(Worker worker, ScheduledExecutorService watch) {}
+    private record Running(Worker worker, ScheduledExecutorService watch, ExitOnFailure exit) {}
 
     private final Supplier<Optional<Worker>> starter;
     private final ApplicationContext context;
+    private final boolean exitOnFailure;
     private volatile @Nullable Running running;
 
     /** The starter gives nothing if the application has nothing to run. */
-    WorkerLifecycle(Supplier<Optional<Worker>> starter, ApplicationContext context) {
+    WorkerLifecycle(Supplier<Optional<Worker>> starter, ApplicationContext context, boolean exitOnFailure) {
+        this.exitOnFailure = exitOnFailure;
         this.starter = starter;
         this.context = context;
     }
@@ -35,7 +37,11 @@ final class WorkerLifecycle implements SmartLifecycle {
             var threads = new CustomizableThreadFactory("sluice-liveness-");
             threads.setDaemon(true);
             ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(threads);
-            running = new Running(worker, watch);
+            var exit = new ExitOnFailure(worker);
+            running = new Running(worker, watch, exit);
+            if (exitOnFailure) {
+                exit.start();
+            }
             var unused = watch.scheduleWithFixedDelay(() -> reportIfBroken(worker, watch), 1, 1, TimeUnit.SECONDS);
         });
     }
@@ -48,6 +54,7 @@ final class WorkerLifecycle implements SmartLifecycle {
     public void stop() {
         Running stopping = running;
         if (stopping != null) {
+            stopping.exit().callOff();
             stopping.watch().shutdown();
             stopping.worker().close();
             running = null;

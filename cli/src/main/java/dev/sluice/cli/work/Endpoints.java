@@ -15,8 +15,10 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import tools.jackson.databind.json.JsonMapper;
@@ -30,9 +32,10 @@ final class Endpoints implements AutoCloseable {
     private final String host;
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     /** A thread for each request, so that a slow client or scrape cannot delay a probe. */
-    private final ExecutorService threads = Executors.newCachedThreadPool(job -> new Thread(job, "sluice-http"));
+    private final ExecutorService threads;
 
-    Endpoints(String host, int port) {
+    /** @param onDeath is told if the thread that accepts requests dies, after which none is answered */
+    Endpoints(String host, int port, Consumer<Throwable> onDeath) {
         if (port < 0 || port > 65_535) {
             throw new IllegalArgumentException("--http-port must be from 0 to 65535, but was " + port);
         }
@@ -49,11 +52,30 @@ final class Endpoints implements AutoCloseable {
                             + "; choose another --http-port or --http-host",
                     e);
         }
+        // Not in the watched group, as the failure of one request leaves the server well.
+        ThreadGroup ordinary = Thread.currentThread().getThreadGroup();
+        threads = Executors.newCachedThreadPool(job -> new Thread(ordinary, job, "sluice-http"));
         server.setExecutor(threads);
-        server.start();
+        startWatched(onDeath);
         new JvmMemoryMetrics().bindTo(registry);
         new ProcessorMetrics().bindTo(registry);
         new UptimeMetrics().bindTo(registry);
+    }
+
+    /** The server hides its thread, but makes it in the group of the thread that starts it. */
+    private void startWatched(Consumer<Throwable> onDeath) {
+        var group = new ThreadGroup("sluice-http") {
+            @Override
+            public void uncaughtException(Thread thread, Throwable error) {
+                onDeath.accept(error);
+            }
+        };
+        CompletableFuture.runAsync(server::start, start -> {
+                    Thread starter = new Thread(group, start);
+                    starter.setDaemon(true);
+                    starter.start();
+                })
+                .join();
     }
 
     MeterRegistry registry() {

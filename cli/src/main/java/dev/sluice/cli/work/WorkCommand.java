@@ -72,8 +72,7 @@ public final class WorkCommand implements Callable<Integer> {
     private KafkaOptions kafka;
 
     private final Terminal terminal;
-    /** Completed by the first reason to stop; exceptionally if that reason is a failure. */
-    private final CompletableFuture<Void> end = new CompletableFuture<>();
+    private final Ending end = new Ending();
 
     WorkCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -96,17 +95,17 @@ public final class WorkCommand implements Callable<Integer> {
         terminal.signals().onStop(() -> {
             terminal.note("stopping once the running tasks finish; signal again to quit at once");
             signalled.complete(null);
-            end.complete(null);
+            end.reach();
         });
         try (Endpoints http = httpPort == null
                         ? null
-                        : new Endpoints(Objects.requireNonNullElse(httpHost, "127.0.0.1"), httpPort);
+                        : new Endpoints(Objects.requireNonNullElse(httpHost, "127.0.0.1"), httpPort, end::fail);
                 ProcessHandler processes = startProcesses()) {
             if (processes != null) {
                 builder.concurrency(options.processes());
                 names.forEach(queue -> builder.handle(TaskType.bytes(queue, null), processes));
                 var unused = signalled.thenRun(processes::stopping);
-                processes.broken().thenAccept(why -> end.completeExceptionally(new SluiceException(why)));
+                processes.broken().thenAccept(why -> end.fail(new SluiceException(why)));
             }
             if (http != null) {
                 builder.metrics(http.registry());
@@ -142,29 +141,32 @@ public final class WorkCommand implements Callable<Integer> {
                 terminal.note("metrics and health are at " + http.url());
             }
             endAfter("sluice-termination", worker::awaitTermination);
-            if (untilEmpty) {
-                endAfter("sluice-until-empty", empty::await);
+            Thread watch = untilEmpty ? endAfter("sluice-until-empty", empty::await) : null;
+            end.await();
+            if (watch != null) {
+                watch.interrupt();
             }
-            end.join();
         }
         // Reports a failure during the drain.
         worker.awaitTermination();
+        end.throwIfFailed();
     }
 
-    private void endAfter(String name, Wait wait) {
+    /** An interrupt calls the wait off. */
+    private Thread endAfter(String name, Wait wait) {
         Thread thread = new Thread(
                 () -> {
                     try {
                         wait.run();
-                        end.complete(null);
-                    } catch (InterruptedException | RuntimeException e) {
-                        end.completeExceptionally(e);
+                        end.reach();
+                    } catch (Throwable e) {
+                        end.fail(e);
                     }
                 },
                 name);
         thread.setDaemon(true);
         thread.start();
-        var unused = end.whenComplete((done, error) -> thread.interrupt());
+        return thread;
     }
 
     private interface Wait {

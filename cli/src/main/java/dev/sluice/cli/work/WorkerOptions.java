@@ -30,6 +30,12 @@ final class WorkerOptions {
     private @Nullable Duration timeout;
 
     @Option(
+            names = "--drain",
+            paramLabel = "D",
+            description = "How long running tasks get to finish at a stop, before they are cancelled. Default: 30s.")
+    private @Nullable Duration drain;
+
+    @Option(
             names = "--ordering",
             paramLabel = "key|none",
             description = "Whether a key's tasks run one at a time, in order. Default: key.")
@@ -61,6 +67,9 @@ final class WorkerOptions {
         }
         if (timeout != null) {
             worker.timeout(timeout);
+        }
+        if (drain != null) {
+            worker.drainTimeout(drain);
         }
         if (ordering != null) {
             worker.ordering(ordering);

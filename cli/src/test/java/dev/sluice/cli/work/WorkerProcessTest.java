@@ -105,6 +105,29 @@ class WorkerProcessTest {
     }
 
     @Test
+    void aTaskThatOutlastsTheDrainIsCancelledAndRunsAgain() throws Exception {
+        String queue = new Queues(kafka).create();
+        cli.pipe("1", "publish", queue);
+        assertThat(cli.run("work", queue, "--exec=cat", "--drain=99999d").err()).contains("drain timeout must be");
+
+        try (Forked worker = Forked.start(
+                folder,
+                "work",
+                queue,
+                "-b",
+                kafka.bootstrapServers(),
+                "--drain=100ms",
+                "--exec=echo began >>seen; sleep 20; echo finished >>seen")) {
+            eventually(() -> !seen().isEmpty());
+            worker.process().destroy();
+            worker.assertExits(0);
+        }
+        cli.run("work", queue, "--exec=echo again $SLUICE_ATTEMPT >>" + folder.resolve("seen"), "--until-empty");
+
+        assertThat(seen()).containsExactly("began", "again 1");
+    }
+
+    @Test
     @EnabledOnOs(OS.LINUX)
     void ctrlCLetsRunningChildrenFinish() throws Exception {
         String queue = new Queues(kafka).create();

@@ -13,8 +13,9 @@ public abstract class Service {
     protected Service(String name, Supervisor supervisor) {
         this.supervisor = supervisor;
         this.thread = Threads.create(name, this::run);
-        // Otherwise inherited from whoever starts the worker.
-        thread.setDaemon(false);
+        // One that is stuck must not keep the JVM once its worker has ended. Until then the worker has a thread that
+        // does.
+        thread.setDaemon(true);
     }
 
     /** Does a bounded amount of work, and waits if there is none. */
@@ -73,7 +74,7 @@ public abstract class Service {
                 while (!stopped) {
                     step();
                 }
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
                 if (!stopped) {
                     supervisor.abort(e);
                 }

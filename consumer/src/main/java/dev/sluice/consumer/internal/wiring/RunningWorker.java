@@ -12,6 +12,7 @@ import dev.sluice.consumer.internal.engine.WorkerThreads;
 import dev.sluice.consumer.internal.observe.Problems;
 import dev.sluice.consumer.internal.process.ChildJvms;
 import dev.sluice.consumer.internal.threads.Clock;
+import dev.sluice.consumer.internal.threads.KafkaThreads;
 import dev.sluice.consumer.internal.threads.Supervisor;
 import dev.sluice.consumer.internal.threads.Threads;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,17 +20,18 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker from start to stop. One thread of its own waits for the word to stop, and then takes it apart. */
+/**
+ * A worker from start to stop. Its keeper thread waits for the word to stop, and has another take it apart. After a
+ * failure anything can hang, so the keeper then waits only for a while, and does nothing that needs memory.
+ */
 public final class RunningWorker implements Worker, Supervisor {
+    private static final long AFTER_FAILURE_MILLIS = 15_000;
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
     private final WorkerPlan plan;
@@ -41,15 +43,14 @@ public final class RunningWorker implements Worker, Supervisor {
     private final ArrayDeque<Runnable> closers = new ArrayDeque<>();
 
     private final Thread hook = new Thread(this::close, "sluice-shutdown");
-    private final CountDownLatch stopping = new CountDownLatch(1);
-    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private final Thread stopper = Threads.create("sluice-stop", this::drainAndDismantle);
+    private final Termination termination = new Termination();
 
     private @Nullable KafkaLinks links;
     private @Nullable HealthCheck check;
     private volatile boolean draining;
-    // Two plain fields, because they must be settable with no memory left.
-    private volatile @Nullable String stopReason;
-    private volatile @Nullable Throwable abortCause;
+    /** Set under the lock of {@link #stopper}, which is interrupted only before. */
+    private volatile boolean dismantling;
 
     private RunningWorker(WorkerPlan plan) {
         this.plan = plan;
@@ -67,23 +68,20 @@ public final class RunningWorker implements Worker, Supervisor {
         }
         Thread keeper = Threads.create("sluice-worker", worker::stopWhenTold);
         keeper.setDaemon(false);
+        worker.stopper.setDaemon(true);
         keeper.start();
         return worker;
     }
 
     @Override
     public Health health() {
-        return Objects.requireNonNull(check).health(failure(), draining, stopped.isDone());
+        return Objects.requireNonNull(check).health(termination.failure(), draining, termination.isOver());
     }
 
     @Override
     public void awaitTermination() throws InterruptedException {
-        try {
-            stopped.get();
-        } catch (ExecutionException e) {
-            throw new IllegalStateException(e);
-        }
-        SluiceException failure = failure();
+        termination.awaitEnd();
+        SluiceException failure = termination.failure();
         if (failure != null) {
             throw failure;
         }
@@ -91,31 +89,53 @@ public final class RunningWorker implements Worker, Supervisor {
 
     @Override
     public void close() {
-        stopping.countDown();
-        stopped.join();
+        termination.ask(null);
+        boolean interrupted = false;
+        while (!termination.isOver()) {
+            try {
+                termination.awaitEnd();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     @Override
     public void stop(String why) {
-        if (stopReason == null) {
-            stopReason = why;
-        }
-        stopping.countDown();
+        termination.ask(why);
     }
 
     @Override
     public void abort(Throwable cause) {
-        // Halted only echoes an earlier failure, or a stop.
-        if (!KafkaErrors.causedBy(cause, Engine.Halted.class) && abortCause == null) {
-            abortCause = cause;
+        termination.makeRoom();
+        boolean echo = isEcho(cause);
+        if (!echo || !dismantling) {
+            termination.fail(cause, echo);
         }
-        engine.halt();
-        stopping.countDown();
+        try {
+            engine.halt();
+        } catch (OutOfMemoryError e) {
+            // The stopper halts it too.
+        }
+    }
+
+    /** Whether it comes from finding the engine halted, by an earlier failure or by a stop. */
+    private static boolean isEcho(Throwable cause) {
+        try {
+            return KafkaErrors.causedBy(cause, Engine.Halted.class);
+        } catch (OutOfMemoryError | LinkageError e) {
+            return false;
+        }
     }
 
     private void assemble() {
         plan.pools().forEach(pool -> closers.push(pool::close));
         closers.push(threads::close);
+        var kafkaThreads = new KafkaThreads(
+                plan.queues().stream().map(queue -> queue.fleet().group()).toList(), this);
         Clients clients =
                 new Clients(plan.kafka(), WorkerId.forQueues(plan.queues().size()));
         Admin admin = clients.connectAdmin();
@@ -125,11 +145,12 @@ public final class RunningWorker implements Worker, Supervisor {
         KafkaLinks kafka = new KafkaLinks(plan, clients, admin, clock, problems, metrics, this);
         links = kafka;
         closers.push(kafka::close);
+        kafkaThreads.watchClients();
         TaskLog log = new TaskLog();
         plan.queues().forEach(queue -> kafka.link(queue, engine, log));
 
         threads.start();
-        Watchdog watchdog = new Watchdog(engine, kafka.queues, clock, problems, this);
+        Watchdog watchdog = new Watchdog(engine, kafka.queues, kafkaThreads, clock, problems, this);
         check = new HealthCheck(engine, problems, kafka.queues, watchdog);
         watchdog.start();
         closers.push(watchdog::stop);
@@ -145,25 +166,55 @@ public final class RunningWorker implements Worker, Supervisor {
 
     private void stopWhenTold() {
         try {
-            stopping.await();
-            plan.pools().forEach(ChildJvms::stopping);
-            KafkaLinks kafka = Objects.requireNonNull(links);
-            kafka.drain();
-            draining = true;
-            kafka.awaitDrained();
-        } catch (InterruptedException | RuntimeException | Error e) {
-            abort(e);
-        } finally {
-            try {
-                dismantle();
-                logFailure();
-            } finally {
-                stopped.complete(true);
+            termination.awaitAsked();
+            stopper.start();
+            termination.awaitFailureOrEnd();
+            synchronized (stopper) {
+                if (!dismantling) {
+                    stopper.interrupt();
+                }
             }
+            stopper.join(AFTER_FAILURE_MILLIS);
+        } catch (Throwable e) {
+            abort(e);
+            if (!dismantling && !stopper.isAlive()) {
+                // There is no thread to be had.
+                drainAndDismantle();
+            }
+        } finally {
+            termination.finish();
+        }
+    }
+
+    private void drainAndDismantle() {
+        try {
+            if (termination.hasFailed()) {
+                engine.halt();
+            }
+            plan.pools().forEach(ChildJvms::stopping);
+            if (!termination.hasFailed()) {
+                KafkaLinks kafka = Objects.requireNonNull(links);
+                kafka.drain();
+                draining = true;
+                kafka.awaitDrained();
+            }
+        } catch (Throwable e) {
+            abort(e);
+        }
+        try {
+            dismantle();
+            logFailure();
+        } finally {
+            termination.finish();
         }
     }
 
     private void dismantle() {
+        synchronized (stopper) {
+            dismantling = true;
+        }
+        // The keeper may have cut the drain short.
+        boolean unused = termination.hasFailed() && Thread.interrupted();
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException e) {
@@ -174,21 +225,18 @@ public final class RunningWorker implements Worker, Supervisor {
                 closers.pop().run();
             } catch (RuntimeException e) {
                 LOG.warn("a part of the worker did not close cleanly", e);
+            } catch (Error e) {
+                termination.fail(e, false);
             }
         }
     }
 
     private void logFailure() {
-        SluiceException failure = failure();
-        if (failure != null) {
-            // Kafka's refusals speak for themselves. Anything else is a bug or a lack of memory, and needs its stack.
-            LOG.error(failure.getMessage(), abortCause instanceof KafkaException ? null : abortCause);
+        termination.makeRoomForLastWords();
+        SluiceException failure = termination.failure();
+        if (failure != null) { // Kafka's refusals speak for themselves. Anything else is a bug or a lack of memory, and
+            // needs its stack.
+            LOG.error(failure.getMessage(), failure.getCause() instanceof KafkaException ? null : failure.getCause());
         }
-    }
-
-    private @Nullable SluiceException failure() {
-        Throwable cause = abortCause;
-        String why = cause != null ? KafkaErrors.describe(cause) : stopReason;
-        return why == null ? null : new SluiceException("the worker stopped: " + why, cause);
     }
 }

@@ -6,6 +6,8 @@ import dev.sluice.consumer.internal.engine.StuckTask;
 import dev.sluice.consumer.internal.observe.Problems;
 import dev.sluice.consumer.internal.schedule.QueueReport;
 import dev.sluice.consumer.internal.threads.Clock;
+import dev.sluice.consumer.internal.threads.Headroom;
+import dev.sluice.consumer.internal.threads.KafkaThreads;
 import dev.sluice.consumer.internal.threads.Service;
 import dev.sluice.consumer.internal.threads.Supervisor;
 import java.time.Duration;
@@ -32,6 +34,8 @@ final class Watchdog extends Service {
     private final Problems.Source parking;
     private final Problems.Source outside;
     private final Problems.Source stalled;
+    private final KafkaThreads kafkaThreads;
+    private final Headroom headroom = new Headroom();
 
     private long allJoinedAt;
     private long progress;
@@ -40,11 +44,18 @@ final class Watchdog extends Service {
     /** Whether a handler has ignored its cancellation for so long that only a restart frees its slot and its key. */
     private volatile boolean hopeless;
 
-    Watchdog(Engine engine, List<QueueLink> links, Clock clock, Problems problems, Supervisor supervisor) {
+    Watchdog(
+            Engine engine,
+            List<QueueLink> links,
+            KafkaThreads kafkaThreads,
+            Clock clock,
+            Problems problems,
+            Supervisor supervisor) {
         super("sluice-watchdog", supervisor);
         this.engine = engine;
         this.clock = clock;
         this.links = links;
+        this.kafkaThreads = kafkaThreads;
 
         stalled = problems.source(Problems.Kind.STALLED);
         stuck = problems.source(Problems.Kind.STUCK);
@@ -63,6 +74,8 @@ final class Watchdog extends Service {
 
     @Override
     protected void step() {
+        headroom.check();
+        kafkaThreads.watchHeartbeats();
         checkHandlers();
         Engine.PoolReport pool = engine.report();
         List<String> full = new ArrayList<>();
