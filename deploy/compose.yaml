@@ -38,11 +38,11 @@ services:
   worker:
     <<: *sluice
     # The handler only prints each payload. Put your own in its place.
-    command: [work, example, --exec, cat, --http-host, 0.0.0.0, --http-port, "9464"]
+    command: [work, example, --exec, cat, --drain=9m, --http-host, 0.0.0.0, --http-port, "9464"]
     environment:
       SLUICE_BOOTSTRAP_SERVERS: kafka:19092
-    # The 30 s drain, and up to 25 s to cancel what is left, commit and leave.
-    stop_grace_period: 70s
+    # The drain, and a minute to cancel what is left. A worker exits as soon as its tasks have ended.
+    stop_grace_period: 600s
     deploy:
       replicas: 2
 

@@ -37,18 +37,36 @@ tests:
           - exp_labels: {queue: failing, severity: critical}
             exp_annotations: {summary: failing has a backlog and finishes nothing; run sluice doctor failing}
 
-  - name: losing every worker alerts, and replacing one does not
+  - name: long tasks are progress, unless many wait behind them
     interval: 1m
     input_series:
-      - {series: 'sluice_backlog{queue="deserted", instance="a"}', values: 0x2 stale}
-      - {series: 'sluice_backlog{queue="rolled", instance="b"}', values: 0x2 stale}
-      - {series: 'sluice_backlog{queue="rolled", instance="c"}', values: _x4 0x10}
+      - {series: 'sluice_backlog{job="a", queue="long", instance="owner"}', values: 3x20}
+      - {series: 'sluice_slots_busy{job="a", instance="owner"}', values: 1x20}
+      - {series: 'sluice_slots_busy{job="a", instance="draining"}', values: 2x20}
+      - {series: 'sluice_backlog{job="b", queue="hung"}', values: 50x20}
+      - {series: 'sluice_slots_busy{job="b"}', values: 8x20}
+    alert_rule_test:
+      - alertname: SluiceNoProgress
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {job: b, queue: hung, severity: critical}
+            exp_annotations: {summary: hung has a backlog and finishes nothing; run sluice doctor hung}
+
+  - name: losing every worker alerts, even while the last one drains, and replacing one does not
+    interval: 1m
+    input_series:
+      - {series: 'sluice_partitions{queue="deserted", instance="a"}', values: 12x2 stale}
+      - {series: 'sluice_partitions{queue="rolled", instance="b"}', values: 12x2 0x10}
+      - {series: 'sluice_partitions{queue="rolled", instance="c"}', values: _x4 12x10}
+      - {series: 'sluice_partitions{queue="draining", instance="d"}', values: 12x2 0x10}
     alert_rule_test:
       - alertname: SluiceNoWorkers
         eval_time: 10m
         exp_alerts:
           - exp_labels: {queue: deserted, severity: critical}
-            exp_annotations: {summary: No worker of deserted answers; start one}
+            exp_annotations: {summary: No worker serves deserted; start one}
+          - exp_labels: {queue: draining, severity: critical}
+            exp_annotations: {summary: No worker serves draining; start one}
 
   - name: only a lasting problem alerts
     interval: 1m

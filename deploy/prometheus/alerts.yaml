@@ -9,22 +9,25 @@ groups:
         annotations:
           summary: "A task of {{ $labels.queue }} has waited {{ $value | humanizeDuration }}; add workers or concurrency"
 
+      # A backlog that is no more than the tasks which have been running all along is long tasks at work.
       - alert: SluiceNoProgress
         expr: |
           sum by (job, queue) (sluice_backlog unless sluice_paused == 1) > 0
           unless sum by (job, queue) (increase(sluice_tasks_total{outcome=~"succeeded|dead|cancelled"}[5m])) > 0
+          unless sum by (job, queue) (sluice_backlog)
+            <= on (job) group_left sum by (job) (min_over_time(sluice_slots_busy[5m]))
         for: 10m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.queue }} has a backlog and finishes nothing; run sluice doctor {{ $labels.queue }}"
 
-      # With no worker there are no series, so no other rule can fire.
+      # With no worker there are no series, so no other rule can fire. One that drains has series, but no partition.
       - alert: SluiceNoWorkers
-        expr: group by (job, queue) (last_over_time(sluice_backlog[1d])) unless on (job, queue) sluice_backlog
+        expr: group by (job, queue) (last_over_time(sluice_partitions[1d])) unless on (job, queue) sluice_partitions > 0
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "No worker of {{ $labels.queue }} answers; start one"
+          summary: "No worker serves {{ $labels.queue }}; start one"
 
       - alert: SluiceWorkerProblem
         expr: sluice_problems > 0

@@ -7,13 +7,14 @@ spec:
   selector:
     matchLabels: {app.kubernetes.io/name: sluice-worker}
   strategy:
+    # A new worker is in the group before an old one stops. Old ones that still drain do not hold the rollout up.
     rollingUpdate: {maxSurge: 25%, maxUnavailable: 0}
   template:
     metadata:
       labels: {app.kubernetes.io/name: sluice-worker}
     spec:
-      # The 30 s drain, and up to 25 s to cancel what is left, commit and leave.
-      terminationGracePeriodSeconds: 70
+      # The drain, and a minute to cancel what is left. A worker exits as soon as its tasks have ended.
+      terminationGracePeriodSeconds: 600
       automountServiceAccountToken: false
       # Their SLUICE_* variables would reach every handler.
       enableServiceLinks: false
@@ -35,6 +36,8 @@ spec:
             # This handler only prints each payload. Put your own in its place.
             - --exec=cat
             - --concurrency=8
+            # Longer than your longest task. Change terminationGracePeriodSeconds with it.
+            - --drain=9m
             - --config=/etc/sluice/kafka.properties
             - --http-host=0.0.0.0
             - --http-port=9464
@@ -45,11 +48,13 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 5
             failureThreshold: 60
-          # Fails only where a restart is the cure, so not while Kafka is away.
+          # Fails only where a restart is the cure, so not while Kafka is away or the worker drains.
           livenessProbe:
             httpGet: {path: /health/live, port: metrics}
             timeoutSeconds: 5
             failureThreshold: 6
+            # A stuck handler would use up the whole drain, with no worker in this pod meanwhile.
+            terminationGracePeriodSeconds: 60
           readinessProbe:
             httpGet: {path: /health/ready, port: metrics}
             periodSeconds: 5

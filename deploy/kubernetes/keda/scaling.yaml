@@ -7,16 +7,16 @@ spec:
     name: sluice-worker
   # Never 0: delayed tasks are not backlog, and only a worker moves them into the queue.
   minReplicaCount: 2
-  # The queue's partitions. A worker beyond them would be idle.
+  # The queue's partitions. A worker beyond them would be idle; sluice resize adds more.
   maxReplicaCount: 12
   advanced:
     horizontalPodAutoscalerConfig:
       behavior:
-        # One at a time, because each that leaves cancels its tasks that outlast the drain.
+        # A worker that leaves finishes its tasks first, so it does not matter which ones go.
         scaleDown:
           stabilizationWindowSeconds: 300
           policies:
-            - {type: Pods, value: 1, periodSeconds: 120}
+            - {type: Percent, value: 50, periodSeconds: 60}
   triggers:
     # Not the kafka trigger: one slow task holds the committed offset, so lag would count finished tasks.
     - type: metrics-api

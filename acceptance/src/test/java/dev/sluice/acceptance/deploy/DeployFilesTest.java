@@ -1,5 +1,8 @@
 package dev.sluice.acceptance.deploy;
 
+import java.time.Duration;
+import dev.sluice.common.internal.text.Durations;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.acceptance.processes.Child;
@@ -30,6 +33,18 @@ class DeployFilesTest {
     }
 
     @Test
+    void aWorkerIsKilledNoSoonerThanAMinuteAfterItsDrain() {
+        JsonNode service = DeployFiles.service("worker");
+        assertThat(Durations.parse(service.required("stop_grace_period").asString()))
+                .isGreaterThanOrEqualTo(drainOf(service.required("command")).plusMinutes(1));
+
+        JsonNode grace = DeployFiles.yaml("kubernetes/base/worker.yaml")
+                .requiredAt("/spec/template/spec/terminationGracePeriodSeconds");
+        assertThat(Duration.ofSeconds(grace.asLong()))
+                .isGreaterThanOrEqualTo(drainOf(DeployFiles.container("worker").required("args")).plusMinutes(1));
+    }
+
+    @Test
     void portsAreThoseThatTheCommandsListenOn() {
         for (String deployment : List.of("worker", "dashboard")) {
             JsonNode container = DeployFiles.container(deployment);
@@ -39,5 +54,14 @@ class DeployFilesTest {
         JsonNode scraped = DeployFiles.yaml("prometheus/prometheus.yml").findValue("port");
         assertThat(DeployFiles.service("worker").required("command").toString())
                 .contains("\"--http-port\",\"" + scraped + "\"");
+    }
+
+    private static Duration drainOf(JsonNode arguments) {
+        return arguments.valueStream()
+                .map(JsonNode::asString)
+                .filter(argument -> argument.startsWith("--drain="))
+                .map(argument -> Durations.parse(argument.substring("--drain=".length())))
+                .findFirst()
+                .orElseThrow();
     }
 }
