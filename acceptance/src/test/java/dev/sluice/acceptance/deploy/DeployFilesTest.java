@@ -1,12 +1,11 @@
 package dev.sluice.acceptance.deploy;
 
-import java.time.Duration;
-import dev.sluice.common.internal.text.Durations;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.acceptance.processes.Child;
+import dev.sluice.common.internal.text.Durations;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,7 +40,8 @@ class DeployFilesTest {
         JsonNode grace = DeployFiles.yaml("kubernetes/base/worker.yaml")
                 .requiredAt("/spec/template/spec/terminationGracePeriodSeconds");
         assertThat(Duration.ofSeconds(grace.asLong()))
-                .isGreaterThanOrEqualTo(drainOf(DeployFiles.container("worker").required("args")).plusMinutes(1));
+                .isGreaterThanOrEqualTo(drainOf(DeployFiles.container("worker").required("args"))
+                        .plusMinutes(1));
     }
 
     @Test
@@ -57,7 +57,8 @@ class DeployFilesTest {
     }
 
     private static Duration drainOf(JsonNode arguments) {
-        return arguments.valueStream()
+        return arguments
+                .valueStream()
                 .map(JsonNode::asString)
                 .filter(argument -> argument.startsWith("--drain="))
                 .map(argument -> Durations.parse(argument.substring("--drain=".length())))
