@@ -6,7 +6,7 @@ public enum CancelReason {
     TIMEOUT,
     /** Someone cancelled the task by its id. It will not run again. */
     CANCELLED,
-    /** Its partition went to another worker, which will run it again. */
+    /** The worker lost touch with its fleet for too long, so another one runs it again. An orderly rebalance cancels nothing. */
     REVOKED,
     /** The worker is stopping and the drain time is over. The task will run again. */
     SHUTDOWN

@@ -52,6 +52,22 @@ public interface TaskContext {
     /** Reports how far a tracked task has come, from 0 to 1. Cheap to call often, and ignored for other tasks. */
     void progress(double fraction, @Nullable String message);
 
+    /**
+     * Saves how far the handler has come, for the task's next attempt on any worker. It is cheap, and reaches Kafka with the
+     * next commit, within about a second.
+     *
+     * @param state at most 4 KiB as JSON, or else this throws {@link IllegalArgumentException}
+     * @return false if it was not kept: the attempt has ended, or the partition's waiting tasks have saved too much
+     */
+    default boolean save(Object state) {
+        return false;
+    }
+
+    /** What this or an earlier attempt last saved. A redrive starts afresh. */
+    default <T> Optional<T> saved(Class<T> type) {
+        return Optional.empty();
+    }
+
     /** Sets the result that a tracked task reports when it succeeds. */
     void result(@Nullable Object result);
 }

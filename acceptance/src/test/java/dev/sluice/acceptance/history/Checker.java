@@ -33,12 +33,16 @@ public final class Checker implements Consumer<Event> {
     /** By key, or by task for an unordered one. */
     private final Map<Object, List<Run>> running = new HashMap<>();
 
+    /** Until when a task may have had to wait, for a slot or because of a fault. */
+    private long excusedUntil;
+
     public Checker(Rules rules) {
         this.rules = rules;
     }
 
     @Override
     public void accept(Event event) {
+        excuseWaits(event);
         if (event instanceof Event.Published published) {
             publish(published);
         } else if (event instanceof Event.Started started) {
@@ -91,6 +95,28 @@ public final class Checker implements Consumer<Event> {
         return report;
     }
 
+    private void excuseWaits(Event event) {
+        if (event instanceof Event.Killed || event instanceof Event.Thawed) {
+            excusedUntil = Math.max(
+                    excusedUntil,
+                    event.at() + MICROSECONDS.convert(rules.promptness().recovery()));
+        } else if (event instanceof Event.Ended ended
+                && worker(ended.worker()).running >= rules.promptness().slots()) {
+            excusedUntil = Math.max(excusedUntil, event.at());
+        }
+    }
+
+    private void checkWait(Event.Started event, TaskTrace task) {
+        long readyAt = Math.max(Math.max(task.publishedAt, task.key.movedAt), excusedUntil);
+        if (event.at() - readyAt > MICROSECONDS.convert(rules.promptness().longestWait())
+                && workers.values().stream()
+                        .noneMatch(worker -> worker.isFaulty()
+                                || (!worker.gone
+                                        && worker.running >= rules.promptness().slots()))) {
+            report.add(Breach.IDLE, () -> event + " was ready from " + readyAt);
+        }
+    }
+
     private void publish(Event.Published event) {
         while (tasks.size() <= event.task()) {
             tasks.add(null);
@@ -126,6 +152,9 @@ public final class Checker implements Consumer<Event> {
             if (task.inOrder) {
                 checkOrder(event, task);
             }
+            if (task.inOrder && task.state == State.NEW) {
+                checkWait(event, task);
+            }
             task.state = State.RUNNING;
             task.worker = worker;
             task.attempt = event.attempt();
@@ -133,6 +162,7 @@ public final class Checker implements Consumer<Event> {
             task.endedAt = NEVER;
         }
         beside.add(new Run(worker, task, event.at()));
+        worker.running++;
     }
 
     /** Whether another worker has started the task since this one froze. */
@@ -191,10 +221,20 @@ public final class Checker implements Consumer<Event> {
 
     private void end(Event.Ended event, TaskTrace task, WorkerTrace worker) {
         running.computeIfPresent(laneOf(task), (lane, runs) -> {
+            for (Run run : runs) {
+                if (run.worker() == worker
+                        && run.task() == task
+                        && event.outcome() == Outcome.REVOKED
+                        && !worker.isFaultySince(run.startedAt())) {
+                    report.add(Breach.CANCELLED, event::toString);
+                }
+            }
             runs.removeIf(run -> run.worker() == worker && run.task() == task);
             return runs.isEmpty() ? null : runs;
         });
-        Outcome outcome = event.outcome();
+        worker.running--;
+        moved(task, event.at());
+        Outcome outcome = event.outcome() == Outcome.REVOKED ? Outcome.INTERRUPTED : event.outcome();
         task.finished |= outcome == Outcome.SUCCEEDED;
         task.rejected |= outcome == Outcome.REJECTED;
         task.exhausted |= outcome == Outcome.FAILED && task.highestAttempt >= rules.maxAttempts();
@@ -213,10 +253,17 @@ public final class Checker implements Consumer<Event> {
 
     /** The task has its next home. If that ends its latest attempt's work, only a commit after now can say so. */
     private static void rehome(TaskTrace task, long at, boolean endsLatest) {
+        moved(task, at);
         task.finished = true;
         if (endsLatest && !task.isInDoubt()) {
             task.state = State.OVER;
             task.endedAt = at;
+        }
+    }
+
+    private static void moved(TaskTrace task, long at) {
+        if (task.key != null) {
+            task.key.movedAt = at;
         }
     }
 

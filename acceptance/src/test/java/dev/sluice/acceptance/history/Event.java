@@ -24,7 +24,9 @@ public sealed interface Event {
         FAILED,
         REJECTED,
         /** Cancelled or postponed, which spends no attempt. */
-        INTERRUPTED
+        INTERRUPTED,
+        /** Cancelled because its partition had gone to another worker. */
+        REVOKED
     }
 
     /**

@@ -19,6 +19,8 @@ public final class Report {
         /** An attempt was skipped, forgotten or one too many, or a task was dead-lettered without cause. */
         ATTEMPTS("wrong attempts"),
         BUFFER("over the buffer"),
+        CANCELLED("cancelled by a rebalance"),
+        IDLE("kept waiting beside a free slot"),
         STUCK("stuck");
 
         private final String label;

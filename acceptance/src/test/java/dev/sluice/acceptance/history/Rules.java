@@ -17,4 +17,27 @@ public record Rules(
         Duration startLag,
         boolean retriesMove,
         long bufferTasks,
-        long bufferBytes) {}
+        long bufferBytes,
+        Promptness promptness) {
+
+    /**
+     * How long a key's next task may wait while every worker has a free slot, and no fault is recent. Judge by it only
+     * where nothing else holds tasks back, such as a pause, a limit or a full buffer.
+     *
+     * @param slots of each worker
+     * @param recovery how long after a fault its tasks may still be waiting
+     */
+    public record Promptness(Duration longestWait, int slots, Duration recovery) {
+        public static final Promptness ANY = new Promptness(Duration.ofDays(365), 0, Duration.ZERO);
+    }
+
+    public Rules(
+            int maxAttempts,
+            Duration commitWindow,
+            Duration startLag,
+            boolean retriesMove,
+            long bufferTasks,
+            long bufferBytes) {
+        this(maxAttempts, commitWindow, startLag, retriesMove, bufferTasks, bufferBytes, Promptness.ANY);
+    }
+}

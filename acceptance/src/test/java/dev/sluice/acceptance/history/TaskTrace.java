@@ -24,6 +24,8 @@ final class TaskTrace {
 
         TaskTrace last;
         TaskTrace lastStarted;
+        /** When one of its tasks last left the way. */
+        long movedAt;
 
         KeyTrace(long id) {
             this.id = id;
@@ -32,6 +34,7 @@ final class TaskTrace {
 
     final int number;
     final int partition;
+    final long publishedAt;
     final boolean acknowledged;
     final boolean inOrder;
     /** Null if it is unordered. */
@@ -60,6 +63,7 @@ final class TaskTrace {
     TaskTrace(Published event, KeyTrace key, int rank) {
         this.number = event.task();
         this.partition = event.partition();
+        this.publishedAt = event.at();
         this.acknowledged = event.acknowledged();
         this.inOrder = event.order() == Order.KEY;
         this.attempt = event.firstAttempt();

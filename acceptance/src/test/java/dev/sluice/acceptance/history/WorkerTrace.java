@@ -17,6 +17,7 @@ final class WorkerTrace {
     private final Map<Integer, Long> committed = new HashMap<>();
 
     boolean gone;
+    int running;
     long frozenAt;
     /** Until when a start may be one that was decided before its last freeze. */
     long lateUntil = Long.MIN_VALUE;
@@ -43,6 +44,10 @@ final class WorkerTrace {
             Fault open = faults.remove(faults.size() - 1);
             faults.add(new Fault(open.from(), until, open.committed()));
         }
+    }
+
+    boolean isFaulty() {
+        return freezes > 0 && !gone;
     }
 
     boolean isFaultySince(long time) {

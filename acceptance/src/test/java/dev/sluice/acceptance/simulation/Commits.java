@@ -59,7 +59,9 @@ final class Commits implements Group {
     QueueDoor watching(QueueDoor door, Writes writes) {
         InvocationHandler watcher = (proxy, method, arguments) -> {
             Object result = method.invoke(door, arguments);
-            if (result instanceof QueueDoor.Snapshot snapshot) {
+            if (method.getName().equals("carry")) {
+                member.carrying.add(((Claim) arguments[0]).partition());
+            } else if (result instanceof QueueDoor.Snapshot snapshot) {
                 String text = CheckpointCodec.encode(new CommitNote.Inline(snapshot.checkpoint()));
                 takenAt.put(new Note(((Claim) arguments[0]).partition(), text), writes.settledUntil());
             }
@@ -86,7 +88,7 @@ final class Commits implements Group {
         requests.forEach(request -> request.answeredAt = world.now);
         deliverAnswers();
         Exception error = land(offsets, member.knownSession);
-        // A rebalance cannot wait for a second try, but a stop can.
+        // A rebalance cannot wait long for another try, but a stop can.
         if (error != null && member.isRevoking()) {
             world.reached.add(Rare.FAILED_RELEASE);
             member.node.excuse();
@@ -95,14 +97,35 @@ final class Commits implements Group {
     }
 
     @Override
-    public CompletableFuture<Boolean> isListed() {
-        world.reached.add(Rare.COORDINATOR_ASKED);
-        CompletableFuture<Boolean> answer = new CompletableFuture<>();
-        boolean listed = member.session == member.knownSession;
+    public CompletableFuture<Roster> roster() {
+        world.reach(Rare.COORDINATOR_ASKED, topic.isRebalancing());
+        CompletableFuture<Roster> answer = new CompletableFuture<>();
+        Roster roster =
+                new Roster(topic.members.size(), member.session == member.knownSession ? member.node.name : null);
         if (member.node.isConnected()) {
-            member.node.after(latency(), () -> answer.complete(listed));
+            member.node.after(latency(), () -> answer.complete(roster));
         }
         return answer;
+    }
+
+    @Override
+    public CompletableFuture<?> commitFromOutside(Map<TopicPartition, OffsetAndMetadata> offsets) {
+        CompletableFuture<?> answer = new CompletableFuture<>();
+        member.node.after(world.between(1, 5), () -> {
+            if (member.node.isConnected() && topic.members.isEmpty()) {
+                world.reached.add(Rare.PARTING_COMMIT);
+                topic.commits.putAll(offsets);
+                answer.complete(null);
+            } else {
+                answer.completeExceptionally(new CommitFailedException());
+            }
+        });
+        return answer;
+    }
+
+    @Override
+    public long newHandoverId() {
+        return world.random.nextLong() | 1;
     }
 
     void deliverAnswers() {
@@ -161,6 +184,12 @@ final class Commits implements Group {
                 ? topic.state.get((int) pointer.stateOffset()).value()
                 : commit.metadata();
         long asOf = takenAt.get(new Note(shard.number, text));
-        world.record(at -> new Event.Committed(at, member.node.name, shard.id, asOf));
+        // What it still carries from an earlier claim is not settled by this commit.
+        if (((CommitNote.Inline) CheckpointCodec.decode(text).orElseThrow())
+                .checkpoint()
+                .handovers()
+                .isEmpty()) {
+            world.record(at -> new Event.Committed(at, member.node.name, shard.id, asOf));
+        }
     }
 }

@@ -11,6 +11,7 @@ final class Entry {
     Node retriedBy;
 
     long retryAt;
+    Node savedBy;
 
     Entry(int number, Shard shard, Script script) {
         this.number = number;

@@ -19,6 +19,13 @@ final class Faults {
                 Node::stop,
                 node -> world.anyOf(world.topics).rebalance(),
                 node -> world.anyOf(node.members).doubt());
+        if (world.scenario.onlyDeploys()) {
+            kinds.addAll(List.of(
+                    Node::replace,
+                    Node::replace,
+                    node -> Node.start(world),
+                    node -> world.anyOf(world.topics).rebalance()));
+        }
         while (kinds.isEmpty()) {
             all.stream().filter(kind -> world.chance(0.4)).forEach(kinds::add);
         }
@@ -43,6 +50,7 @@ final class Faults {
     }
 
     private int outage() {
-        return world.between(100, 2 * Topic.SESSION_MILLIS + 500);
+        // The longest outlast the wait for a former owner.
+        return world.between(100, world.chance(0.2) ? 14_000 : 2 * Topic.SESSION_MILLIS + 500);
     }
 }

@@ -16,7 +16,6 @@ import dev.sluice.consumer.Worker;
 import dev.sluice.consumer.internal.attempt.Attempt;
 import dev.sluice.consumer.internal.attempt.Decision;
 import dev.sluice.consumer.internal.attempt.DecisionListener;
-import dev.sluice.consumer.internal.commit.PartitionOwner;
 import dev.sluice.consumer.internal.engine.Runner;
 import dev.sluice.consumer.internal.wiring.WorkerPlan;
 import java.time.Duration;
@@ -30,7 +29,7 @@ import java.util.function.Supplier;
 
 /** One worker's application: it acts out each task's script, and puts what it sees into the history. */
 final class Handlers implements DecisionListener {
-    private static final int TIMEOUT_MILLIS = 4_000;
+    static final int TIMEOUT_MILLIS = 12_000;
 
     /** Whether this worker runs {@link Kind#FLEXIBLE} in key order. */
     final boolean ordersFlexible;
@@ -119,9 +118,6 @@ final class Handlers implements DecisionListener {
             world.reach(Rare.DRAIN_TIMED_OUT, reason == CancelReason.SHUTDOWN);
             if (!script.stubborn()) {
                 node.after(world.between(0, 30), () -> end.accept(() -> Verdict.retry("interrupted")));
-            } else if (reason == CancelReason.CANCELLED && script.millis() > PartitionOwner.GRACE_MILLIS - 100) {
-                // Its stage is given long to end, so it can outlast a handover.
-                node.excuse();
             }
         });
         occupySlot();
@@ -167,8 +163,22 @@ final class Handlers implements DecisionListener {
         world.progressAt = world.now;
         world.record(at -> new Event.Started(at, node.name, entry.number, task.attempt()));
         node.memberOf(entry.shard.topic).rules.started(entry, task.id(), taken);
-        world.reach(Rare.RAN_ALONE, node.engine.report().isolating());
+        resume(entry, task);
+        world.reach(Rare.SUSPECT_TRIED, node.engine.report().isolating());
         return entry;
+    }
+
+    /** Each attempt finds what the last one saved, unless a fault has come between. */
+    private void resume(Entry entry, TaskContext task) {
+        int found = task.saved(Integer.class).orElse(0);
+        int last = world.saved.getOrDefault(task.id() + "/" + task.redrives(), 0);
+        world.require(
+                found == last || (found < last && world.excused), "an attempt finds the state that was last saved");
+        world.reach(Rare.RESUMED_ELSEWHERE, found > 0 && entry.savedBy != node);
+        if (entry.script.millis() % 2 == 0 && task.save(last + 1)) {
+            world.saved.put(task.id() + "/" + task.redrives(), last + 1);
+            entry.savedBy = node;
+        }
     }
 
     /** Null for success. */
@@ -212,9 +222,14 @@ final class Handlers implements DecisionListener {
         world.require(
                 decision.outcome() != AttemptEnd.Outcome.SUCCEEDED || Boolean.TRUE.equals(worked),
                 "only a task whose handler succeeded counts as a success");
+        if (attempt.task().isOwned() && entry.shard.holder != node.memberOf(entry.shard.topic)) {
+            world.reach(Rare.CARRIED_TO_SUCCESS, decision instanceof Decision.Finished);
+            world.reach(Rare.CARRIED_TO_RETRY, decision instanceof Decision.Again);
+            world.reach(Rare.CARRIED_TO_DEATH, decision instanceof Decision.Dead);
+        }
         world.reach(Rare.TIMED_OUT, attempt.cancellation().equals(Optional.of(CancelReason.TIMEOUT)));
         if (worked != null) {
-            world.record(at -> new Event.Ended(at, node.name, entry.number, outcomeOf(decision)));
+            world.record(at -> new Event.Ended(at, node.name, entry.number, outcomeOf(attempt)));
         }
         if (decision.outcome() == AttemptEnd.Outcome.CANCELLED) {
             world.reached.add(worked == null ? Rare.CANCELLED_WHILE_WAITING : Rare.CANCELLED_WHILE_RUNNING);
@@ -227,7 +242,11 @@ final class Handlers implements DecisionListener {
         }
     }
 
-    private static Outcome outcomeOf(Decision decision) {
+    private static Outcome outcomeOf(Attempt attempt) {
+        Decision decision = attempt.decision();
+        if (attempt.cancellation().equals(Optional.of(CancelReason.REVOKED)) && decision instanceof Decision.PutBack) {
+            return Outcome.REVOKED;
+        }
         if (decision instanceof Decision.Dead dead) {
             return dead.failure().reason() == DeadReason.REJECTED ? Outcome.REJECTED : Outcome.FAILED;
         }

@@ -1,7 +1,9 @@
 package dev.sluice.acceptance.simulation;
 
 import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.log.Handovers;
 import dev.sluice.common.internal.wire.Envelope;
+import dev.sluice.common.internal.wire.HandoverRecord;
 import dev.sluice.consumer.internal.attempt.TaskLog;
 import dev.sluice.consumer.internal.commit.OwnedPartition;
 import dev.sluice.consumer.internal.commit.PartitionOwner;
@@ -43,6 +45,8 @@ final class Member implements Signals, PartitionOwner.Listener {
     int knownSession;
 
     boolean drained;
+    /** The partitions of which it has carried tasks. */
+    final Set<Integer> carrying = new TreeSet<>();
 
     private final World world;
     private final Commits commits;
@@ -52,6 +56,9 @@ final class Member implements Signals, PartitionOwner.Listener {
     private List<OwnedPartition> revoked = List.of();
     private BooleanSupplier revocation;
     private boolean doubting;
+    private boolean left;
+    private final Handovers handovers = new Handovers();
+    private int handoversRead;
 
     Member(Node node, Topic topic, WorkerPlan.Queue plan) {
         this.node = node;
@@ -76,12 +83,13 @@ final class Member implements Signals, PartitionOwner.Listener {
                                 writes,
                                 node.clock),
                 this);
-        Timing timing = new Timing(Topic.SESSION_MILLIS * 3 / 4, scenario.drainMillis(), 60_000);
+        Timing timing = new Timing(Topic.SESSION_MILLIS * 3 / 4, scenario.drainMillis());
         owner = new PartitionOwner(
                 topic.fleet,
                 commits.watching(door, writes),
                 commits,
                 new Stored(this, writes),
+                handovers,
                 timing,
                 node.clock,
                 new Problems(),
@@ -89,6 +97,11 @@ final class Member implements Signals, PartitionOwner.Listener {
         if (rate > 0) {
             door.shareRate(rate);
         }
+        if (world.chance(0.5)) {
+            topic.compacted().forEach(this::hear);
+            handoversRead = topic.handovers.size();
+        }
+        readHandovers();
         topic.join(this);
         heartbeat();
         readControls();
@@ -102,6 +115,24 @@ final class Member implements Signals, PartitionOwner.Listener {
             door.pause(topic.pauses);
             rules.told(topic.pauses);
         });
+    }
+
+    void readHandovers() {
+        node.after(node.isConnected() ? world.between(1, 30) : 500, () -> {
+            if (!node.isConnected()) {
+                readHandovers();
+            }
+            while (node.isConnected() && handoversRead < topic.handovers.size()) {
+                hear(topic.handovers.get(handoversRead++));
+            }
+        });
+    }
+
+    private void hear(HandoverRecord record) {
+        handovers.apply(record.key(), record.value(), 0);
+        world.reach(
+                Rare.HANDOVER_ABANDONED,
+                handovers.of(record.partition()).values().stream().anyMatch(Handovers.Standing::abandoned));
     }
 
     void stop() {
@@ -141,9 +172,14 @@ final class Member implements Signals, PartitionOwner.Listener {
             world.anyOf(owned).doubt();
         }
         boolean leased = owner.isLeased();
-        if (!owner.step()) {
-            leave(owned);
-            return 60_000;
+        PartitionOwner.Stage stage = owner.step();
+        if (stage != PartitionOwner.Stage.MEMBER) {
+            if (!left) {
+                leave(owned);
+            }
+            drained = stage == PartitionOwner.Stage.DONE;
+            node.exitIfDrained();
+            return 25;
         }
         world.reach(Rare.LEASE_RAN_OUT, !leased && !owned.isEmpty() && !node.isConnected());
         if (node.isConnected()) {
@@ -201,7 +237,7 @@ final class Member implements Signals, PartitionOwner.Listener {
     }
 
     private void leave(List<OwnedPartition> last) {
-        drained = true;
+        left = true;
         commits.landAll();
         requireClean(last);
         // As after a week with no member: only the bookmark is left to say where the partition stood.
@@ -214,7 +250,6 @@ final class Member implements Signals, PartitionOwner.Listener {
             }
         }
         topic.remove(this);
-        node.exitIfDrained();
     }
 
     private void requireClean(List<OwnedPartition> released) {
@@ -261,6 +296,11 @@ final class Member implements Signals, PartitionOwner.Listener {
     public void ownedChanged() {
         world.progressAt = world.now;
         feed.wake();
+        readControls();
+    }
+
+    @Override
+    public void retriesInherited() {
         readControls();
     }
 

@@ -33,6 +33,7 @@ final class Node implements EngineThreads, Supervisor {
     private final long bornAt;
     private final int carriers;
     private final Alarm timer = new Alarm(this, this::tick);
+    private boolean replaced;
     private long frozenUntil;
     private long cutOffUntil;
     private long ailingUntil;
@@ -116,6 +117,15 @@ final class Node implements EngineThreads, Supervisor {
         }
     }
 
+    /** As in a rolling deploy, its successor starts first. */
+    void replace() {
+        if (!stopping) {
+            replaced = true;
+            start(world);
+            stop();
+        }
+    }
+
     void exitIfDrained() {
         if (members.stream().allMatch(member -> member.drained)) {
             world.reached.add(Rare.STOPPED);
@@ -127,7 +137,9 @@ final class Node implements EngineThreads, Supervisor {
     private void end() {
         gone = true;
         world.nodes.remove(this);
-        world.promise(world.between(50, 600), () -> start(world));
+        if (!replaced) {
+            world.promise(world.between(50, 600), () -> start(world));
+        }
     }
 
     @Override

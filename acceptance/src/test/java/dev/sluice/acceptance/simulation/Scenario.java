@@ -11,6 +11,7 @@ import java.util.random.RandomGenerator;
  * @param metadataLimit the longest note that the broker takes in a commit
  * @param orders how many pauses, outages and cancellations there are
  * @param rate the attempts a second that each worker may start in the first queue, or 0 for any number
+ * @param onlyDeploys whether workers come and go under slow tasks, with nothing to keep a ready task waiting
  */
 record Scenario(
         int workers,
@@ -33,11 +34,15 @@ record Scenario(
         int metadataLimit,
         int orders,
         int rate,
-        boolean clockJumps) {
+        boolean clockJumps,
+        boolean onlyDeploys) {
     /** As the worker counts it, with the headers of a retry. */
     static final int LARGEST_TASK = 2_500;
 
     static Scenario draw(RandomGenerator random) {
+        if (random.nextInt(6) == 0) {
+            return ofDeploys(random);
+        }
         boolean onlyKillers = random.nextInt(10) == 0;
         return new Scenario(
                 oneOf(random, 1, 2, 2, 3),
@@ -63,17 +68,39 @@ record Scenario(
                 oneOf(random, 128, 4_096),
                 oneOf(random, 0, 4, 12),
                 oneOf(random, 0, 0, 0, 30),
-                random.nextInt(4) == 0);
+                random.nextInt(4) == 0,
+                false);
+    }
+
+    private static Scenario ofDeploys(RandomGenerator random) {
+        return new Scenario(
+                oneOf(random, 1, 2, 3),
+                oneOf(random, 1, 2),
+                oneOf(random, 1, 3, 6),
+                oneOf(random, 8, 64),
+                new Limits(1_024, 1 << 22, 1_000),
+                random.nextInt(50, 200),
+                oneOf(random, 10, 40),
+                0,
+                oneOf(random, 0, 20) / 100.0,
+                oneOf(random, 0, 30) / 100.0,
+                oneOf(random, 1, 3),
+                300,
+                oneOf(random, 500, 60_000),
+                random.nextInt(5_000, 15_000),
+                oneOf(random, 3, 8),
+                0,
+                0,
+                oneOf(random, 128, 4_096),
+                0,
+                0,
+                false,
+                true);
     }
 
     /** The most records that one poll returns. */
     int poll() {
         return Math.max(1, limits.tasks() / 8);
-    }
-
-    /** Whether a worker can be lost at any moment, so that a harmless task may be blamed for it. */
-    boolean hasAccidents() {
-        return faults > 0 || trouble > 0;
     }
 
     private static int oneOf(RandomGenerator random, int... choices) {

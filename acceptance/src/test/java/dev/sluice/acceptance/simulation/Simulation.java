@@ -8,10 +8,10 @@ import java.util.function.Supplier;
 
 /** One seed: a storm of tasks and faults, then calm until the queues are empty, then a look at what is left. */
 final class Simulation {
-    /** Longer than any task, backoff, clock jump and session together. */
-    private static final int STALLED_MILLIS = 30_000;
+    /** Longer than any task, backoff, clock jump, session and suspect's control together. */
+    private static final int STALLED_MILLIS = 240_000;
 
-    private static final int ENDLESS_MILLIS = 1_200_000;
+    private static final int ENDLESS_MILLIS = 3_600_000;
     /** Long enough for a crash to be forgotten and for that to be committed. */
     private static final int REST_MILLIS = 4_500;
 
@@ -48,6 +48,7 @@ final class Simulation {
         while (world.pending > 0
                 || world.now - world.progressAt < REST_MILLIS
                 || world.nodes.stream().anyMatch(node -> node.engine.report().busySlots() > 0 || node.stopping)
+                || world.topics.stream().anyMatch(Topic::hasHandovers)
                 || !world.topics.stream()
                         .flatMap(topic -> topic.shards.stream())
                         .allMatch(Shard::showsEmpty)) {

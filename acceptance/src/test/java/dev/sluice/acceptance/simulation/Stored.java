@@ -6,6 +6,7 @@ import dev.sluice.common.internal.checkpoint.Checkpoint;
 import dev.sluice.common.internal.checkpoint.CheckpointCodec;
 import dev.sluice.common.internal.checkpoint.CommitNote;
 import dev.sluice.common.internal.log.StateReader;
+import dev.sluice.common.internal.wire.HandoverRecord;
 import dev.sluice.consumer.internal.commit.Storage;
 import dev.sluice.consumer.internal.commit.StoredPositions;
 import dev.sluice.consumer.internal.commit.TopicIds;
@@ -54,7 +55,9 @@ final class Stored implements Storage, StoredPositions {
             } else {
                 T result = reading.apply(this);
                 world.log(() -> node.name + " restores " + partitions + " of " + topic.fleet.queue());
-                node.after(world.between(1, world.chance(0.2) ? 1_500 : 50), () -> answer.complete(result));
+                node.after(
+                        world.between(1, world.chance(0.2) && !world.scenario.onlyDeploys() ? 1_500 : 50),
+                        () -> answer.complete(result));
             }
         });
         return answer;
@@ -65,6 +68,17 @@ final class Stored implements Storage, StoredPositions {
         return writes.send(wanted, () -> {
             topic.state.add(new Topic.StateRecord(new String(key, UTF_8), new String(value, UTF_8)));
             return topic.state.size() - 1L;
+        });
+    }
+
+    @Override
+    public CompletableFuture<?> tell(HandoverRecord record, BooleanSupplier wanted) {
+        return writes.send(wanted, () -> {
+            world.log(() -> node.name + " tells " + record);
+            world.reach(Rare.HANDOVER_ERASED, record instanceof HandoverRecord.Erased);
+            topic.handovers.add(record);
+            world.nodes.forEach(reader -> reader.memberOf(topic).readHandovers());
+            return 0;
         });
     }
 

@@ -1,9 +1,14 @@
 package dev.sluice.acceptance.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.common.Fleet;
 import dev.sluice.common.Pauses;
+import dev.sluice.common.internal.wire.HandoverRecord;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +27,9 @@ final class Topic {
     final List<Member> members = new ArrayList<>();
     final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
     final List<StateRecord> state = new ArrayList<>();
+    /** The part of the state topic that every worker reads. */
+    final List<HandoverRecord> handovers = new ArrayList<>();
+
     final Set<String> cancelled = new TreeSet<>();
     Pauses pauses = Pauses.NONE;
     /** Until when the dependency of {@link Kind#GUARDED} is down. */
@@ -69,6 +77,21 @@ final class Topic {
                 shard.heir = members.isEmpty() ? null : world.anyOf(members);
             }
         }
+    }
+
+    /** Whether the state topic has a report that nobody has erased. */
+    boolean hasHandovers() {
+        return compacted().stream().anyMatch(record -> record instanceof HandoverRecord.Report);
+    }
+
+    Collection<HandoverRecord> compacted() {
+        Map<String, HandoverRecord> last = new LinkedHashMap<>();
+        for (HandoverRecord record : handovers) {
+            String key = new String(record.key(), UTF_8);
+            last.remove(key);
+            last.put(key, record);
+        }
+        return last.values();
     }
 
     boolean isRebalancing() {

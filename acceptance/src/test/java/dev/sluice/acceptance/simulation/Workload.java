@@ -19,6 +19,7 @@ final class Workload {
         while (kinds.isEmpty()) {
             Stream.of(Kind.values())
                     .filter(kind -> kind.order == Order.KEY && world.chance(0.4))
+                    .filter(kind -> !scenario.onlyDeploys() || kind == Kind.ORDERED || kind == Kind.BLOCKING)
                     .forEach(kinds::add);
         }
     }
@@ -40,7 +41,7 @@ final class Workload {
         int key = world.chance(scenario.hotShare()) ? 0 : world.random.nextInt(scenario.keys());
         boolean keyless = world.chance(scenario.unorderedShare() / 3);
         Kind kind = world.chance(scenario.unorderedShare())
-                ? world.chance(0.4) ? Kind.UNORDERED : Kind.FLEXIBLE
+                ? world.chance(0.4) || scenario.onlyDeploys() ? Kind.UNORDERED : Kind.FLEXIBLE
                 : world.chance(0.7) ? kinds.get(key % kinds.size()) : world.anyOf(kinds);
         List<Shard> shards = world.anyOf(world.topics).shards;
         Shard shard = keyless ? world.anyOf(shards) : shards.get(key % shards.size());
@@ -51,6 +52,9 @@ final class Workload {
         int millis = kind.blocks() || !world.chance(0.1)
                 ? world.between(0, 10)
                 : world.chance(0.1) && !kills ? world.between(500, 5_000) : world.between(20, 200);
+        if (!kind.blocks() && !kills && world.chance(scenario.onlyDeploys() ? 0.1 : 0.003)) {
+            millis = world.between(3_000, Handlers.TIMEOUT_MILLIS + 1_000);
+        }
         if (kills) {
             return new Script(kind, millis, 0, 0, Ending.KILLS, false);
         }

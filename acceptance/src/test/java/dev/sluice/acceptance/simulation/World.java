@@ -6,7 +6,9 @@ import dev.sluice.acceptance.history.Rules;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -37,6 +39,11 @@ final class World {
     /** By number. */
     final List<Entry> entries = new ArrayList<>();
 
+    /** What each task last saved. */
+    final Map<String, Integer> saved = new HashMap<>();
+    /** Whether any worker has met a fault. */
+    boolean excused;
+
     long now;
     /** When an attempt last started or ended, or something else happened that gives the workers more to do. */
     long progressAt;
@@ -65,7 +72,10 @@ final class World {
                 Duration.ofMillis(START_LAG_MILLIS),
                 false,
                 scenario.limits().tasks() + overshoot,
-                scenario.limits().bytes() + (overshoot + 1L) * Scenario.LARGEST_TASK));
+                scenario.limits().bytes() + (overshoot + 1L) * Scenario.LARGEST_TASK,
+                scenario.onlyDeploys()
+                        ? new Rules.Promptness(Duration.ofSeconds(3), scenario.concurrency(), Duration.ZERO)
+                        : Rules.Promptness.ANY));
     }
 
     void after(long millis, Runnable action) {
@@ -124,6 +134,7 @@ final class World {
         Event event = happening.apply(stamp());
         trace.accept(event::toString);
         checker.accept(event);
+        excused |= event instanceof Event.Killed || event instanceof Event.Frozen;
     }
 
     void log(Supplier<String> line) {

@@ -53,14 +53,11 @@ final class Writes implements Destinations {
         String label = TaskHeaders.text(new RecordHeaders(headers), TaskHeaders.REASON);
         DeadReason reason = DeadReason.ofLabel(label).orElseThrow();
         world.reached.add(reason == DeadReason.CRASHED ? Rare.CONDEMNED : Rare.DEAD_LETTERED);
-        boolean byAccident = reason == DeadReason.CRASHED && world.scenario.hasAccidents();
         return forward(
                 entry,
                 wanted,
                 () -> perhapsRedrive(entry, task),
-                at -> byAccident
-                        ? new Event.Moved(at, entry.number)
-                        : new Event.DeadLettered(at, entry.number, reason));
+                at -> new Event.DeadLettered(at, entry.number, reason));
     }
 
     @Override
@@ -93,7 +90,8 @@ final class Writes implements Destinations {
                 })
                 .whenComplete((offset, error) -> forwardedAt.remove(since))
                 .thenRun(() -> {
-                    if (wanted.getAsBoolean() && entry.shard.holder == member) {
+                    if (wanted.getAsBoolean()
+                            && (entry.shard.holder == member || member.carrying.contains(entry.shard.number))) {
                         world.record(over);
                     }
                 });

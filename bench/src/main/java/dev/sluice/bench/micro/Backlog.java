@@ -67,6 +67,6 @@ final class Backlog {
     }
 
     Checkpoint checkpoint() {
-        return partition.checkpoint(false, 0);
+        return partition.checkpoint(false, 0, 0);
     }
 }

@@ -16,14 +16,14 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** A worker as its consumer group knows it. */
 record Member(String name, Set<TopicPartition> partitions) {
-    private static final int ID_CHARACTERS = 6;
 
     /** Several queues can share a group, so members that work only on the others are left out. */
     static List<Member> allOf(Future<ConsumerGroupDescription> group, Fleet fleet) {
         try {
             return await("describe group " + fleet.group(), group).members().stream()
                     .filter(member -> worksOn(member, fleet.queue()))
-                    .map(Member::of)
+                    .map(member -> new Member(
+                            WorkerId.nameOf(member), member.assignment().topicPartitions()))
                     .sorted(Comparator.comparing(Member::name))
                     .toList();
         } catch (SluiceException e) {
@@ -41,15 +41,5 @@ record Member(String name, Set<TopicPartition> partitions) {
                         .map(worker -> worker.queue().equals(queue))
                         .orElse(true)
                 : partitions.stream().anyMatch(partition -> partition.topic().equals(queue));
-    }
-
-    /** A worker with several queues has one name in all their groups. */
-    private static Member of(MemberDescription member) {
-        String id = member.consumerId();
-        String host = "@" + member.host().replaceFirst("^/", "") + "/";
-        String name = WorkerId.parse(member.clientId())
-                .map(worker -> worker.prefix() + host + worker.id())
-                .orElse(member.clientId() + host + id.substring(Math.max(0, id.length() - ID_CHARACTERS)));
-        return new Member(name, member.assignment().topicPartitions());
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.common.internal.checkpoint;
 import dev.sluice.common.PauseReason;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param readyRanges the same for the ready topic
  */
 public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> readyRanges, List<Held> held) {
+
+    /** The handovers that its lanes name. */
+    public Set<Long> handovers() {
+        return held.stream()
+                .map(lane -> lane.extras().handover())
+                .filter(id -> id != 0)
+                .collect(Collectors.toSet());
+    }
 
     /**
      * The part that always fits in commit metadata, and all that {@code sluice status} needs.
@@ -59,13 +68,13 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
     public record Range(long from, long to) {}
 
     /**
-     * A key that is retrying, parked or suspected of a crash.
+     * A key that is retrying, parked, suspected of a crash, or still running on a former owner.
      *
      * @param lane the key's hash, or for an unordered task a number made from its offset
      * @param failures attempts that the first task has used where it lies
      * @param dueMillis when the first task may run, or 0
      * @param idHash a hash of the first task's id, by which a cancellation ends its wait
-     * @param strikes crashes that the first task was running in
+     * @param strikes how far the first task is suspected of killing workers, from 0 to 3
      * @param noted whether the first task was cleared to start, so that an unclean exit is a strike
      * @param anyType whether a reader that does not know a span's types must take all of the key's records in it
      * @param error what the first task last failed with, if that is kept
@@ -79,7 +88,33 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
             boolean noted,
             boolean anyType,
             @Nullable String error,
-            List<Span> spans) {}
+            List<Span> spans,
+            Extras extras) {
+
+        public Held with(@Nullable String otherError, List<Span> otherSpans, Extras otherExtras) {
+            return new Held(
+                    lane, failures, dueMillis, idHash, strikes, noted, anyType, otherError, otherSpans, otherExtras);
+        }
+    }
+
+    /**
+     * What is known of few lanes' first tasks.
+     *
+     * @param handover names the handover under which a former owner is still running it, or 0
+     * @param saved the JSON that its handler last saved
+     * @param trial its last run under suspicion
+     */
+    public record Extras(
+            long handover, @Nullable String saved, @Nullable Trial trial) {
+        public static final Extras NONE = new Extras(0, null, null);
+    }
+
+    /**
+     * @param startedMillis when the task started, by its worker's wall clock
+     * @param lifeMillis the longest that a worker lived which ran the task and died, or is running it now
+     * @param decisive whether that worker's death condemns it
+     */
+    public record Trial(long startedMillis, long lifeMillis, boolean decisive) {}
 
     /**
      * Every one of a key's {@code count} tasks in one log from offset {@code from} to {@code last} inclusive.

@@ -1,6 +1,7 @@
 package dev.sluice.common.internal.checkpoint;
 
 import dev.sluice.common.PauseReason;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Extras;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
@@ -164,7 +165,8 @@ public final class CheckpointCodec {
                     (flags & 2) != 0,
                     (flags & 1) != 0,
                     null,
-                    readSpans(in, summary)));
+                    readSpans(in, summary),
+                    Extras.NONE));
         }
         return new Checkpoint(summary, queue, ready, LaneDetails.read(in, held));
     }

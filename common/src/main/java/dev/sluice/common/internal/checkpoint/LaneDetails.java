@@ -1,5 +1,6 @@
 package dev.sluice.common.internal.checkpoint;
 
+import dev.sluice.common.internal.checkpoint.Checkpoint.Extras;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.OrderedTypes;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
@@ -27,7 +28,7 @@ final class LaneDetails {
         Map<String, Integer> errors = numbered(lanes.stream().map(Held::error));
         Map<OrderedTypes, Integer> types =
                 numbered(lanes.stream().flatMap(lane -> lane.spans().stream()).map(Span::types));
-        if (errors.isEmpty() && types.isEmpty()) {
+        if (errors.isEmpty() && types.isEmpty() && !LaneExtras.any(lanes)) {
             return;
         }
         out.number(VERSION).number(errors.size());
@@ -41,6 +42,7 @@ final class LaneDetails {
             out.number(errors.getOrDefault(lane.error(), 0));
             lane.spans().forEach(span -> out.number(types.getOrDefault(span.types(), 0)));
         }
+        LaneExtras.write(out, lanes);
     }
 
     /** The lanes with their details, if the checkpoint has any. */
@@ -57,17 +59,9 @@ final class LaneDetails {
             for (Span span : lane.spans()) {
                 spans.add(new Span(span.ready(), span.from(), span.last(), span.count(), types.get(in.small())));
             }
-            detailed.add(new Held(
-                    lane.lane(),
-                    lane.failures(),
-                    lane.dueMillis(),
-                    lane.idHash(),
-                    lane.strikes(),
-                    lane.noted(),
-                    lane.anyType(),
-                    error,
-                    spans));
+            detailed.add(lane.with(error, spans, Extras.NONE));
         }
+        LaneExtras.read(in, detailed);
         return detailed;
     }
 

@@ -4,6 +4,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.MemberDescription;
 
 /**
  * Lets an admin tell which members of several queues' groups are one worker. It travels in their client ids, since Kafka
@@ -13,6 +14,7 @@ import java.util.regex.Pattern;
 public final class WorkerId {
     public static final WorkerId NONE = new WorkerId("");
 
+    private static final int ID_CHARACTERS = 6;
     private static final Pattern CLIENT_ID = Pattern.compile("(.*?)-worker-([0-9a-f]{8})-(.+)");
 
     /** @param prefix the user's {@code client.id}, or {@code sluice} */
@@ -33,6 +35,15 @@ public final class WorkerId {
 
     String roleFor(String queue) {
         return mark + queue;
+    }
+
+    /** What people know a group's member by. A worker with several queues has one name in all their groups. */
+    public static String nameOf(MemberDescription member) {
+        String id = member.consumerId();
+        String host = "@" + member.host().replaceFirst("^/", "") + "/";
+        return parse(member.clientId())
+                .map(worker -> worker.prefix() + host + worker.id())
+                .orElse(member.clientId() + host + id.substring(Math.max(0, id.length() - ID_CHARACTERS)));
     }
 
     /** Empty for the client id of a worker with one queue, or of an older version. */

@@ -33,6 +33,7 @@ public final class ControlState {
 
     private final Map<String, Entry> cancelled = new ConcurrentHashMap<>();
     private final Cutoffs cutoffs = new Cutoffs();
+    private final Handovers handovers = new Handovers();
     private final Map<String, Uuid> topicIds = new ConcurrentHashMap<>();
 
     // Read for every task, so a plain answer is kept beside the map.
@@ -43,6 +44,9 @@ public final class ControlState {
     /** Takes in the next record, and returns what it says, or null if it is no control. */
     public @Nullable Control apply(ConsumerRecord<byte[], byte[]> record) {
         Control control = Control.parse(record).orElse(null);
+        if (control == null) {
+            handovers.apply(record.key(), record.value(), record.timestamp());
+        }
         if (control instanceof Control.Cancel cancel) {
             apply(cancel);
         } else if (control instanceof Control.Pause pause) {
@@ -72,6 +76,10 @@ public final class ControlState {
     /** Notes the id of the queue or its delay topic, so that offsets in a deleted topic cancel nothing in its successor. */
     public void noteTopic(TopicDescription topic) {
         topicIds.put(topic.name(), topic.topicId());
+    }
+
+    public Handovers handovers() {
+        return handovers;
     }
 
     public Pauses pauses() {

@@ -39,6 +39,7 @@ public record Envelope(
             TaskHeaders.REDRIVES,
             TaskHeaders.HISTORY,
             TaskHeaders.DUE,
+            TaskHeaders.SAVED,
             TaskHeaders.REASON,
             TaskHeaders.ERROR,
             TaskHeaders.STACK,

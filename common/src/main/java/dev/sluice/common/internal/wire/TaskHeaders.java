@@ -36,6 +36,9 @@ public final class TaskHeaders {
     public static final String REDRIVES = "sluice-redrives";
     public static final String HISTORY = "sluice-history";
     public static final String DUE = "sluice-due";
+    /** On a retry: the JSON that its handler last saved. */
+    public static final String SAVED = "sluice-saved";
+
     public static final String REASON = "sluice-reason";
     public static final String ERROR = "sluice-error";
     public static final String STACK = "sluice-stack";

@@ -131,7 +131,17 @@ class CheckpointCodecTest {
                 random.nextBoolean(),
                 random.nextBoolean(),
                 random.nextBoolean() ? null : "échec " + random.nextInt(3),
-                spans);
+                spans,
+                random.nextBoolean() ? Checkpoint.Extras.NONE : extras(random));
+    }
+
+    private static Checkpoint.Extras extras(Random random) {
+        return new Checkpoint.Extras(
+                random.nextBoolean() ? 0 : random.nextLong(),
+                random.nextBoolean() ? null : "{\"é\":" + random.nextInt() + "}",
+                random.nextBoolean()
+                        ? null
+                        : new Checkpoint.Trial(amount(random), amount(random), random.nextBoolean()));
     }
 
     private static OrderedTypes types(Random random) {

@@ -44,7 +44,8 @@ class FrozenCheckpointsTest {
                 SUMMARY,
                 List.of(new Range(1_000, 1_001), new Range(1_010, 1_015)),
                 List.of(new Range(25, 26)),
-                List.of(new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, null, spans))));
+                List.of(new Held(
+                        -11, 3, 1_772_366_460_000L, -5, 1, true, false, null, spans, Checkpoint.Extras.NONE))));
 
         assertThat(CheckpointCodec.decode(INLINE)).contains(note);
         assertThat(CheckpointCodec.encode(note)).isEqualTo(INLINE);
@@ -54,7 +55,7 @@ class FrozenCheckpointsTest {
     void aCheckpointWithTheTypesOfItsSpansAndAnError() {
         var types = new OrderedTypes(false, true, Set.of(-9L, 5L));
         var spans = List.of(new Span(false, 1_200, 4_900, 300, types), new Span(true, 20, 22, 5, null));
-        var held = new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, "HTTP 503", spans);
+        var held = new Held(-11, 3, 1_772_366_460_000L, -5, 1, true, false, "HTTP 503", spans, Checkpoint.Extras.NONE);
         var note = new CommitNote.Inline(new Checkpoint(SUMMARY, List.of(), List.of(), List.of(held)));
 
         assertThat(CheckpointCodec.encode(note)).isEqualTo(DETAILED);

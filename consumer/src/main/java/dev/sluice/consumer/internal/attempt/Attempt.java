@@ -9,6 +9,7 @@ import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.AttemptEnd;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.internal.schedule.Log;
 import dev.sluice.consumer.internal.threads.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,6 +34,12 @@ import org.slf4j.LoggerFactory;
  * interrupt is sent only while the thread still belongs to this attempt.
  */
 public final class Attempt implements TaskContext {
+    /** Takes a saved state to the core. */
+    @FunctionalInterface
+    public interface Keeper {
+        boolean keep(Attempt attempt, String state);
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
     private static final CompletableFuture<?> NO_CALLBACKS = CompletableFuture.completedFuture(null);
@@ -43,10 +50,14 @@ public final class Attempt implements TaskContext {
     final boolean timed;
 
     // What the core knew of the task when the attempt began.
-    final boolean alone;
+    final boolean suspected;
     final boolean condemned;
     private final int failures;
     private final @Nullable String keptError;
+
+    private final Keeper keeper;
+    /** Saved where the record lies, by this attempt or an earlier one. */
+    private volatile @Nullable String saved;
 
     // Owned by the runner, and then by whichever thread ends the attempt.
     @Nullable
@@ -77,14 +88,18 @@ public final class Attempt implements TaskContext {
     private volatile long cancelledAt;
     private volatile @Nullable Object result;
 
-    Attempt(BufferedTask task, long startedAt, boolean timed) {
+    Attempt(BufferedTask task, long startedAt, boolean timed, Keeper keeper) {
+        this.keeper = keeper;
         this.task = task;
         this.startedAt = startedAt;
         this.timed = timed;
         this.failures = task.failures();
-        this.alone = task.alone();
+        this.suspected = task.suspected();
         this.condemned = task.condemned();
         this.keptError = task.lastError();
+        if (task.saved() != null) {
+            this.saved = task.saved();
+        }
     }
 
     /** Runs it, with the rest of its batch. Returns true if it is decided, and false if {@code stages} will see to that. */
@@ -107,6 +122,10 @@ public final class Attempt implements TaskContext {
 
     public @Nullable Attempt nextInBatch() {
         return nextInBatch;
+    }
+
+    public long startedAt() {
+        return startedAt;
     }
 
     public long endedAt() {
@@ -167,16 +186,19 @@ public final class Attempt implements TaskContext {
         return cancellation == null ? -1 : Math.floorDiv(nanos - cancelledAt, Clock.NANOS_PER_MILLI);
     }
 
-    public synchronized boolean hasThread() {
-        return thread != null;
-    }
-
     public synchronized boolean hasEnded() {
         return ended;
     }
 
     public synchronized List<StackTraceElement> stack() {
         return thread == null ? List.of() : List.of(thread.getStackTrace());
+    }
+
+    /** Whether its handler has called {@link System#exit}, and so will never return. */
+    public boolean isExiting() {
+        return stack().stream()
+                .anyMatch(frame -> frame.getClassName().equals(Runtime.class.getName())
+                        && frame.getMethodName().equals("exit"));
     }
 
     /** Marks an attempt whose handler is not running as cancelled, unless it already is. */
@@ -238,6 +260,26 @@ public final class Attempt implements TaskContext {
         return keptError != null || earlier.isEmpty()
                 ? keptError
                 : earlier.get(earlier.size() - 1).error();
+    }
+
+    @Nullable
+    String savedJson() {
+        return saved != null || task.log() == Log.QUEUE ? saved : header(TaskHeaders.SAVED);
+    }
+
+    @Override
+    public boolean save(Object state) {
+        String json = SavedState.write(state);
+        boolean kept = keeper.keep(this, json);
+        if (kept) {
+            saved = json;
+        }
+        return kept;
+    }
+
+    @Override
+    public <T> Optional<T> saved(Class<T> type) {
+        return SavedState.read(savedJson(), type);
     }
 
     public @Nullable Object result() {

@@ -75,7 +75,7 @@ public final class AttemptFinisher {
                 cancellation,
                 failure,
                 attempt.task.ordered(),
-                attempt.alone,
+                attempt.suspected,
                 retry.waitAfter(number));
     }
 }

@@ -46,8 +46,8 @@ public final class BufferedTask extends Job {
      * @param timed whether it is among those sampled for the timers
      * @param before the attempt that it follows in a batch
      */
-    public Attempt begin(long nanos, boolean timed, @Nullable Attempt before) {
-        attempt = new Attempt(this, nanos, timed);
+    public Attempt begin(long nanos, boolean timed, Attempt.Keeper keeper, @Nullable Attempt before) {
+        attempt = new Attempt(this, nanos, timed, keeper);
         if (before != null) {
             before.nextInBatch = attempt;
         }

@@ -20,7 +20,7 @@ final class Decider {
      * @param attempt its number, from 1
      * @param cancellation why it was told to stop, if it was
      * @param failure what was thrown, or the timeout
-     * @param alone whether nothing ran beside it
+     * @param suspected whether it was on trial
      * @param backoff the retry policy's wait after this attempt
      */
     record Facts(
@@ -29,7 +29,7 @@ final class Decider {
             @Nullable CancelReason cancellation,
             @Nullable Failure failure,
             boolean ordered,
-            boolean alone,
+            boolean suspected,
             Duration backoff) {}
 
     /** Whether the outcome is plain, so that there is no need to gather the facts. */
@@ -59,7 +59,7 @@ final class Decider {
         if (failure.verdict() == Verdict.Kind.POSTPONE) {
             return new Decision.Again(null, wait, false, inPlace);
         }
-        if (failure.outOfMemory() && !facts.alone()) {
+        if (failure.outOfMemory() && !facts.suspected()) {
             return new Decision.Suspect();
         }
         if (!outage && (failure.isFinal() || facts.attempt() >= facts.maxAttempts())) {

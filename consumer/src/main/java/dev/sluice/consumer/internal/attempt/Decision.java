@@ -57,7 +57,7 @@ public sealed interface Decision {
     /** It starts again when it can, here or on another worker. */
     record PutBack() implements CalledOff {}
 
-    /** It runs again alone. */
+    /** It runs again as a suspect. */
     record Suspect() implements CalledOff {}
 
     /** It is left for another worker, and this one stops. */

@@ -1,5 +1,6 @@
 package dev.sluice.consumer.internal.attempt;
 
+import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.AttemptEnd;
 import dev.sluice.consumer.internal.threads.Clock;
 import java.time.Instant;
@@ -64,6 +65,10 @@ final class NextHome {
         var headers = task.envelope()
                 .after(attempt.attempt() - (again.spendsAttempt() ? 0 : 1), task.history)
                 .toRetry(due);
+        String saved = attempt.savedJson();
+        if (saved != null) {
+            headers.add(TaskHeaders.of(TaskHeaders.SAVED, saved));
+        }
         return () -> destinations.delay(task.record, headers, due, task::isOwned);
     }
 }

@@ -52,6 +52,7 @@ public final class Unrunnable extends RuntimeException {
     }
 
     public static Unrunnable condemned() {
-        return new Unrunnable(DeadReason.CRASHED, "the worker died twice while running this task alone", null);
+        return new Unrunnable(
+                DeadReason.CRASHED, "workers died while running this task, and lived while it was held back", null);
     }
 }

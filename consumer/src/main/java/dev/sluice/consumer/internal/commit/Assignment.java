@@ -11,12 +11,16 @@ import dev.sluice.consumer.internal.schedule.Claim;
 import dev.sluice.consumer.internal.threads.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Assignment {
     private static final long RETRY_MILLIS = 500;
+    private static final long CROWDED_RETRY_MILLIS = 2_000;
+    /** How long partitions with many waiting keys get, when there is no memory for all of them. */
+    private static final long TURN_MILLIS = 30_000;
 
     /** A partition to restore. Compared by identity, so that a result for an earlier assignment is not used. */
     private static final class Wanted {
@@ -45,11 +52,14 @@ final class Assignment {
     private final Clock clock;
     private final PartitionOwner.Listener listener;
     private final Problems.Source problem;
-    private final Map<Integer, Wanted> wanted = new TreeMap<>();
+    private final Problems.Source crowded;
+    private final Map<Integer, Wanted> wanted = new LinkedHashMap<>();
     private final Map<Integer, OwnedPartition> byNumber = new TreeMap<>();
     private volatile List<OwnedPartition> owned = List.of();
     private @Nullable CompletableFuture<List<Restored>> restore;
     private long notBefore;
+    private long asked;
+    private long turnEndsAt = Long.MAX_VALUE;
 
     Assignment(
             Fleet fleet,
@@ -64,6 +74,7 @@ final class Assignment {
         this.clock = clock;
         this.listener = listener;
         this.problem = problems.source(Problems.Kind.READ);
+        this.crowded = problems.source(Problems.Kind.PARKING);
     }
 
     /** Any thread may ask. The list is replaced, never changed. */
@@ -72,32 +83,53 @@ final class Assignment {
     }
 
     boolean isRestoring() {
-        return !wanted.isEmpty();
+        return !wanted.isEmpty() && (restore != null || turnEndsAt == Long.MAX_VALUE);
+    }
+
+    /** The partitions that should make way for those which have waited for memory, if it is time. */
+    Set<Integer> turnOver() {
+        if (clock.millis() < turnEndsAt) {
+            return Set.of();
+        }
+        turnEndsAt = clock.millis() + TURN_MILLIS;
+        return door.partitions().stream()
+                .filter(partition -> partition.parkedKeys() > Inheritance.FEW_KEYS)
+                .map(partition -> partition.claim().partition())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     void add(Collection<Integer> numbers) {
         numbers.stream()
                 .filter(number -> !byNumber.containsKey(number))
                 .forEach(number -> wanted.put(number, new Wanted(null)));
+        notBefore = numbers.isEmpty() ? notBefore : 0;
     }
 
     /** Forgets the partitions, and cancels whatever of theirs still runs. */
     void drop(Collection<Integer> numbers, CancelReason reason) {
+        List<OwnedPartition> gone = forget(numbers);
+        if (!gone.isEmpty()) {
+            door.drop(OwnedPartition.claimsOf(gone), reason);
+        }
+    }
+
+    /** Returns those that it owned, which the core still has. */
+    List<OwnedPartition> forget(Collection<Integer> numbers) {
         wanted.keySet().removeAll(numbers);
         List<OwnedPartition> gone =
                 numbers.stream().map(byNumber::remove).filter(Objects::nonNull).toList();
         if (!gone.isEmpty()) {
-            door.drop(OwnedPartition.claimsOf(gone), reason);
             gone.forEach(partition -> partition.dropped = true);
             publish();
         }
+        return gone;
     }
 
     /** Takes on what has been restored, and starts restoring what is new or in doubt. */
     void advance() {
         TopicIds topics = storage.topicIds();
         for (OwnedPartition partition : owned) {
-            if (partition.isDoubted() || topics.replaces(partition.topics)) {
+            if (!partition.leaving && (partition.isDoubted() || topics.replaces(partition.topics))) {
                 Checkpoint known = door.checkpoint(partition.claim(), true).checkpoint();
                 drop(List.of(partition.number()), CancelReason.REVOKED);
                 wanted.put(partition.number(), new Wanted(known));
@@ -110,21 +142,27 @@ final class Assignment {
         }
         if (wanted.isEmpty()) {
             problem.clear();
+            crowded.clear();
+            turnEndsAt = Long.MAX_VALUE;
         } else if (restore == null && clock.millis() >= notBefore) {
-            Map<Integer, Wanted> batch = new TreeMap<>(wanted);
-            restore = storage.read(batch.keySet(), stored -> restore(batch, stored));
+            Map<Integer, Wanted> batch = new LinkedHashMap<>(wanted);
+            Inheritance inheritance = new Inheritance(door.report());
+            asked = batch.size();
+            restore = storage.read(batch.keySet(), stored -> restore(batch, inheritance, stored));
             var unused = restore.whenComplete((restored, error) -> listener.stepWanted());
         }
     }
 
-    private List<Restored> restore(Map<Integer, Wanted> batch, StoredPositions stored) {
+    private List<Restored> restore(Map<Integer, Wanted> batch, Inheritance inheritance, StoredPositions stored) {
         Restorer restorer = new Restorer(fleet, stored);
         List<Restored> restored = new ArrayList<>();
-        batch.forEach((number, want) -> restored.add(new Restored(
-                number,
-                want,
-                want.known == null ? restorer.restore(number) : restorer.verify(number, want.known),
-                stored.topicIds())));
+        batch.forEach((number, want) -> {
+            if (want.known != null) {
+                restored.add(new Restored(number, want, restorer.verify(number, want.known), stored.topicIds()));
+            } else if (inheritance.admits(restorer.waitingKeys(number))) {
+                restored.add(new Restored(number, want, restorer.restore(number), stored.topicIds()));
+            }
+        });
         return restored;
     }
 
@@ -133,10 +171,24 @@ final class Assignment {
             for (Restored restored : done.join()) {
                 if (wanted.remove(restored.number(), restored.wanted())) {
                     Claim claim = door.assign(restored.number(), restored.checkpoint());
-                    byNumber.put(restored.number(), new OwnedPartition(claim, restored.topics()));
+                    byNumber.put(
+                            restored.number(),
+                            new OwnedPartition(
+                                    claim,
+                                    restored.topics(),
+                                    restored.checkpoint().handovers()));
                 }
             }
-            publish();
+            if (!done.join().isEmpty()) {
+                publish();
+            }
+            if (done.join().size() < asked) {
+                notBefore = clock.millis() + CROWDED_RETRY_MILLIS;
+                turnEndsAt = Math.min(turnEndsAt, clock.millis() + TURN_MILLIS);
+                crowded.report(
+                        "too many keys of queue " + fleet.queue()
+                                + " are waiting to retry for one worker's memory, so its partitions take turns; fix what makes them fail, or add workers");
+            }
         } catch (CompletionException e) {
             if (!(e.getCause() instanceof SluiceException || e.getCause() instanceof KafkaException)) {
                 throw e;

@@ -6,6 +6,7 @@ import dev.sluice.common.internal.log.StateReader;
 import dev.sluice.consumer.internal.threads.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * Copies commits to the state topic now and then. Kafka forgets the offsets of a group that has had no member for a
@@ -31,17 +32,18 @@ final class Bookmarks {
     }
 
     CompletableFuture<?> keep(List<OwnedPartition> owned) {
-        long staleAt = clock.millis() + EVERY_MILLIS;
-        dueAt = staleAt;
-        return CompletableFuture.allOf(
-                owned.stream().map(partition -> keep(partition, staleAt)).toArray(CompletableFuture<?>[]::new));
+        dueAt = clock.millis() + EVERY_MILLIS;
+        return CompletableFuture.allOf(owned.stream()
+                .flatMap(partition -> Stream.ofNullable(partition.last))
+                .map(this::keep)
+                .toArray(CompletableFuture<?>[]::new));
     }
 
-    private CompletableFuture<?> keep(OwnedPartition partition, long staleAt) {
-        PendingCommit last = partition.last;
-        if (last == null
-                || last.note().equals(partition.bookmarked)
-                || last.summary().queue().high() == 0) {
+    /** Any thread may call it. */
+    CompletableFuture<?> keep(PendingCommit last) {
+        OwnedPartition partition = last.partition();
+        long staleAt = clock.millis() + EVERY_MILLIS;
+        if (last.note().equals(partition.bookmarked) || last.summary().queue().high() == 0) {
             return CompletableFuture.completedFuture(null);
         }
         return storage.write(

@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.common.errors.InvalidCommitOffsetSizeException;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,8 @@ final class Committer {
     private static final long RETRY_MILLIS = 100;
     private static final long TOLERATED_MILLIS = 3_000;
     private static final int KAFKA_METADATA_LIMIT = 4_096;
+    /** Half of what a broker takes by default. */
+    private static final int REQUEST_BYTES = 512 << 10;
 
     private final Fleet fleet;
     private final QueueDoor door;
@@ -47,10 +51,12 @@ final class Committer {
     private final Problems.Source problem;
 
     private int inlineLimit = KAFKA_METADATA_LIMIT;
-    private boolean inFlight;
+    private int requestBytes = REQUEST_BYTES;
+    private int inFlight;
     private boolean pressed;
     private boolean settled;
     private boolean rebalancing;
+    private boolean fenced;
     private long preparedAt;
     private long regularAt;
     private long sentAt;
@@ -86,6 +92,11 @@ final class Committer {
         return rebalancing;
     }
 
+    /** Whether the group has said that this worker is no member. */
+    boolean isFenced() {
+        return fenced;
+    }
+
     String lastError() {
         return lastError;
     }
@@ -95,7 +106,7 @@ final class Committer {
         long now = clock.millis();
         Set<Claim> due = due(now);
         reportDelay(owned, now);
-        if ((inFlight && !wait) || now < notBefore) {
+        if ((inFlight > 0 && !wait) || now < notBefore) {
             return;
         }
         regularAt = now - regularAt >= INTERVAL_MILLIS ? now : regularAt;
@@ -114,10 +125,10 @@ final class Committer {
                 commits.add(partition.last);
             }
         }
-        if (!commits.isEmpty() && wait) {
+        if (wait) {
             sendAndWait(commits, Duration.ofMillis(INTERVAL_MILLIS));
-        } else if (!commits.isEmpty()) {
-            send(commits);
+        } else {
+            PendingCommit.split(commits, requestBytes).forEach(this::send);
         }
     }
 
@@ -126,29 +137,39 @@ final class Committer {
         QueueDoor.Snapshot snapshot = door.checkpoint(partition.claim(), clean);
         Checkpoint.Summary summary = snapshot.checkpoint().summary();
         long version = snapshot.version();
+        Set<Long> handovers = snapshot.checkpoint().handovers();
         String whole = CheckpointCodec.encode(new CommitNote.Inline(snapshot.checkpoint()));
         if (whole.length() <= inlineLimit) {
-            return CompletableFuture.completedFuture(new PendingCommit(partition, version, summary, whole));
+            return CompletableFuture.completedFuture(new PendingCommit(partition, version, summary, whole, handovers));
         }
         return storage.write(
                         StateReader.checkpointKey(partition.number()), whole.getBytes(UTF_8), () -> !partition.dropped)
                 .thenApply(offset -> new PendingCommit(
-                        partition, version, summary, CheckpointCodec.encode(new CommitNote.Pointer(summary, offset))));
+                        partition,
+                        version,
+                        summary,
+                        CheckpointCodec.encode(new CommitNote.Pointer(summary, offset)),
+                        handovers));
     }
 
     /** Returns whether the broker has them. */
     boolean sendAndWait(List<PendingCommit> commits, Duration timeout) {
-        long at = sending();
-        Exception error = group.commitAndWait(PendingCommit.offsetsOf(fleet, commits), timeout);
-        answered(commits, at, error);
-        return error == null;
+        for (List<PendingCommit> request : PendingCommit.split(commits, requestBytes)) {
+            long at = sending();
+            Exception error = group.commitAndWait(PendingCommit.offsetsOf(fleet, request), timeout);
+            answered(request, at, error);
+            if (error != null) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void send(List<PendingCommit> commits) {
-        inFlight = true;
+        inFlight++;
         long at = sending();
         group.commit(PendingCommit.offsetsOf(fleet, commits), error -> {
-            inFlight = false;
+            inFlight = Math.max(0, inFlight - 1);
             answered(commits, at, error);
         });
     }
@@ -188,10 +209,12 @@ final class Committer {
     private void answered(List<PendingCommit> commits, long at, @Nullable Exception error) {
         long now = clock.millis();
         rebalancing = error instanceof RebalanceInProgressException;
+        fenced = error instanceof CommitFailedException;
         if (error == null) {
             waitingSince = -1;
             lastError = "";
             lease.prove(at);
+            commits.forEach(commit -> commit.partition().stored = commit);
             door.committed(commits.stream()
                     .collect(Collectors.toMap(commit -> commit.partition().claim(), PendingCommit::version)));
             return;
@@ -201,7 +224,16 @@ final class Committer {
         // A renewal is due again as soon as that is over.
         sentAt = now - lease.millis;
         if (KafkaErrors.causedBy(error, OffsetMetadataTooLarge.class)) {
-            inlineLimit /= 2;
+            // Not once for each request that was refused together.
+            inlineLimit = Math.min(
+                    inlineLimit,
+                    commits.stream()
+                                    .mapToInt(commit -> commit.note().length())
+                                    .max()
+                                    .orElse(0)
+                            / 2);
+        } else if (KafkaErrors.causedBy(error, InvalidCommitOffsetSizeException.class)) {
+            requestBytes /= 2;
         } else if (rebalancing) {
             lease.askCoordinator();
         }
@@ -210,7 +242,7 @@ final class Committer {
     private void reportDelay(List<OwnedPartition> owned, long now) {
         if (owned.isEmpty()) {
             // No answer matters any more, and a consumer that is replaced gives none.
-            inFlight = false;
+            inFlight = 0;
             waitingSince = -1;
         }
         if (waitingSince >= 0 && now - Math.max(waitingSince, lease.provenAt()) > TOLERATED_MILLIS) {

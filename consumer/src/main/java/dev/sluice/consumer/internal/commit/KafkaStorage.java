@@ -10,6 +10,7 @@ import dev.sluice.common.internal.client.Clients;
 import dev.sluice.common.internal.log.StateReader;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.common.internal.wire.Control;
+import dev.sluice.common.internal.wire.HandoverRecord;
 import dev.sluice.consumer.internal.topics.FleetTopics;
 import dev.sluice.consumer.internal.write.TopicWriter;
 import java.time.Duration;
@@ -79,6 +80,11 @@ public final class KafkaStorage implements Storage {
     @Override
     public CompletableFuture<Long> write(byte[] key, byte[] value, BooleanSupplier wanted) {
         return state.send(Control.RECORDS_PARTITION, key, value, List.of(), wanted);
+    }
+
+    @Override
+    public CompletableFuture<?> tell(HandoverRecord record, BooleanSupplier wanted) {
+        return state.send(Control.CONTROLS_PARTITION, record.key(), record.value(), List.of(), wanted);
     }
 
     private final class Look implements StoredPositions {

@@ -43,10 +43,11 @@ final class Lease {
     /** For a rebalance, which can wait long for other members, and in which the consumer sends no commit. */
     void askCoordinator() {
         long now = clock.millis();
-        if (now >= askAt) {
+        // After a lapse its session may be about to end, listed or not.
+        if (now >= askAt && holds()) {
             askAt = now + Math.min(ASK_EVERY_MILLIS, millis / 6);
-            var unused = group.isListed().thenAccept(listed -> {
-                if (listed) {
+            var unused = group.roster().thenAccept(roster -> {
+                if (roster.ownName() != null) {
                     // Being listed does not renew the session as a commit does, so it proves less.
                     extend(now, millis / 2);
                 }

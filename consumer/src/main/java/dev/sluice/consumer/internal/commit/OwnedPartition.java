@@ -2,6 +2,7 @@ package dev.sluice.consumer.internal.commit;
 
 import dev.sluice.consumer.internal.schedule.Claim;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -19,6 +20,16 @@ public final class OwnedPartition {
     /** The last commit that was sent. Sent again, it renews the lease and keeps the offsets from expiring. */
     @Nullable
     PendingCommit last;
+    /** The last commit that the broker is known to have. */
+    @Nullable
+    PendingCommit stored;
+
+    /** The handovers of former owners, whose tasks its keys are waiting for. */
+    final Set<Long> awaited;
+
+    /** The id of its own handover, once that has begun. */
+    long handover;
+
     /** While its final commit is being prepared, no other is made. */
     boolean leaving;
 
@@ -28,7 +39,8 @@ public final class OwnedPartition {
     volatile boolean dropped;
     private volatile boolean doubted;
 
-    OwnedPartition(Claim claim, TopicIds topics) {
+    OwnedPartition(Claim claim, TopicIds topics, Set<Long> awaited) {
+        this.awaited = new HashSet<>(awaited);
         this.claim = claim;
         this.topics = topics;
     }

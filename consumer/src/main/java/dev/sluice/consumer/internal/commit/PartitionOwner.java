@@ -1,6 +1,7 @@
 package dev.sluice.consumer.internal.commit;
 
 import dev.sluice.common.Fleet;
+import dev.sluice.common.internal.log.Handovers;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.internal.engine.QueueDoor;
 import dev.sluice.consumer.internal.observe.Problems;
@@ -27,8 +28,19 @@ public final class PartitionOwner {
         /** These are about to be given up, once the future is done or 20 seconds have passed. */
         CompletableFuture<?> leaving(Set<Integer> partitions);
 
+        /** Retries have come to the core from a former owner, and may be among the cancelled tasks. */
+        void retriesInherited();
+
         /** Something that {@link #step} was waiting for has come. Called from any thread. */
         void stepWanted();
+    }
+
+    /** Where a worker is in its life. */
+    public enum Stage {
+        MEMBER,
+        /** It has given up its partitions and must leave the group, but still has tasks. */
+        FINISHING,
+        DONE
     }
 
     /** How long a cancelled handler gets to stop before its key may start on another worker. */
@@ -44,17 +56,26 @@ public final class PartitionOwner {
     private final Committer committer;
     private final Bookmarks bookmarks;
     private final Releases releases;
+    private final CarriedTasks carried;
+    private final AwaitedTasks awaited;
+    private final PartingCommit partingCommit;
 
     /** When running tasks are cancelled, once the worker is stopping. */
     private volatile long drainEndsAt = RUNNING;
 
     private Releases.@Nullable Release lastRelease;
+    /** Of partitions that make way for others, and stay this worker's. */
+    private Releases.@Nullable Release turn;
+
+    private Stage stage = Stage.MEMBER;
+    private boolean cancelled;
 
     public PartitionOwner(
             Fleet fleet,
             QueueDoor door,
             Group group,
             Storage storage,
+            Handovers handovers,
             Timing timing,
             Clock clock,
             Problems problems,
@@ -66,7 +87,11 @@ public final class PartitionOwner {
         assignment = new Assignment(fleet, door, storage, clock, problems, listener);
         committer = new Committer(fleet, door, group, storage, lease, clock, problems);
         bookmarks = new Bookmarks(clock, storage);
-        releases = new Releases(fleet, door, assignment, committer, bookmarks, clock, listener);
+        carried = new CarriedTasks(fleet, door, storage, handovers, clock);
+        awaited = new AwaitedTasks(fleet, door, storage, handovers, lease, clock, listener);
+        releases = new Releases(fleet, door, group, assignment, committer, bookmarks, carried, clock, listener);
+        partingCommit = new PartingCommit(fleet, door, group, storage, handovers, committer, bookmarks, clock);
+        handovers.onChange(listener::stepWanted);
     }
 
     /** Any thread may ask. The list is replaced, never changed. */
@@ -84,17 +109,18 @@ public final class PartitionOwner {
     }
 
     /**
-     * Begins to give these up. The group waits meanwhile, and nobody polls.
+     * Begins to give these up, which takes a fraction of a second. The group waits meanwhile, and nobody polls.
      *
      * @return to call every few milliseconds, until it says that they are gone
      */
     public BooleanSupplier revoked(Set<Integer> partitions) {
-        long cancelAt =
-                Math.min(drainEndsAt, clock.millis() + Math.min(timing.drainMillis(), timing.rebalanceMillis()));
-        Releases.Release release = releases.begin(partitions, CancelReason.REVOKED, cancelAt);
+        Releases.Release release = releases.begin(partitions);
         return () -> {
+            followHandovers();
             boolean gone = release.advance();
-            if (!gone) {
+            if (gone) {
+                lost(partitions);
+            } else {
                 committer.commitIfDue(owned(), true);
             }
             return gone;
@@ -104,31 +130,33 @@ public final class PartitionOwner {
     /** These are another worker's by now, so nothing more is committed for them. */
     public void lost(Set<Integer> partitions) {
         assignment.drop(partitions, CancelReason.REVOKED);
+        if (turn != null) {
+            turn.numbers.removeAll(partitions);
+        }
     }
 
-    /** Starts no more tasks. Later steps drain, commit and let go. Any thread may call it. */
+    /** Starts no more tasks. Later steps let go of the partitions, and then drain. Any thread may call it. */
     public void stop() {
         drainEndsAt = clock.millis() + timing.drainMillis();
         door.close(OwnedPartition.claimsOf(owned()));
     }
 
-    /** Restores, commits and, after {@link #stop}, drains. Returns false once that is over. */
-    public boolean step() {
+    /** Restores, commits and, after {@link #stop}, drains. */
+    public Stage step() {
+        followHandovers();
+        if (stage == Stage.FINISHING) {
+            return carried.isEmpty() && partingCommit.advance(carried.lastReports()) ? Stage.DONE : stage;
+        }
         if (drainEndsAt == RUNNING) {
+            takeTurns();
             assignment.advance();
-        } else {
-            if (lastRelease == null) {
-                Set<Integer> all =
-                        owned().stream().map(OwnedPartition::number).collect(Collectors.toCollection(TreeSet::new));
-                lastRelease = releases.begin(all, CancelReason.SHUTDOWN, drainEndsAt);
-            }
-            if (lastRelease.advance()) {
-                return false;
-            }
+        } else if (releaseAll()) {
+            stage = Stage.FINISHING;
+            return carried.isEmpty() && carried.lastReports().isEmpty() ? Stage.DONE : stage;
         }
         committer.commitIfDue(owned(), false);
         bookmarks.keepIfDue(owned());
-        return true;
+        return stage;
     }
 
     /** Whether tasks are waiting on commits, so that the next step should come at once. */
@@ -138,11 +166,45 @@ public final class PartitionOwner {
 
     /** Whether it is restoring or stopping, so that the next step should come soon. */
     public boolean isChanging() {
-        return assignment.isRestoring() || drainEndsAt != RUNNING;
+        return assignment.isRestoring() || turn != null || drainEndsAt != RUNNING;
     }
 
     /** Whether it has no task and all is committed, so that steps can be a second apart. */
     public boolean isSettled() {
-        return committer.isSettled();
+        return committer.isSettled() && carried.isEmpty();
+    }
+
+    private void followHandovers() {
+        if (!cancelled && clock.millis() >= drainEndsAt) {
+            cancelled = true;
+            door.cancel(door.atWork(), CancelReason.SHUTDOWN);
+        }
+        awaited.step(owned());
+        carried.step(giveUpAt());
+    }
+
+    private void takeTurns() {
+        if (turn == null) {
+            Set<Integer> numbers = assignment.turnOver();
+            turn = numbers.isEmpty() ? null : releases.begin(numbers);
+        } else if (turn.advance()) {
+            assignment.add(turn.numbers);
+            turn = null;
+        }
+    }
+
+    /** Returns whether that is done. */
+    private boolean releaseAll() {
+        if (lastRelease == null) {
+            Set<Integer> all =
+                    owned().stream().map(OwnedPartition::number).collect(Collectors.toCollection(TreeSet::new));
+            lastRelease = releases.beginStop(all, giveUpAt());
+        }
+        return lastRelease.advance();
+    }
+
+    private long giveUpAt() {
+        long ends = drainEndsAt;
+        return ends == RUNNING ? RUNNING : ends + GRACE_MILLIS;
     }
 }

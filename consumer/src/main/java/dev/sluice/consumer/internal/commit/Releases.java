@@ -13,12 +13,17 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives partitions up: waits for their running tasks, cancels those that take too long, and commits a last time. */
+/**
+ * Gives partitions up. It waits a moment for quick tasks, and commits a last checkpoint which says that the others go on
+ * here. Only if that fails are they cancelled, since the next owner would not know of them.
+ */
 final class Releases {
-    private static final Duration LAST_COMMIT = Duration.ofSeconds(5);
-    /** With a short drain time, a rebalance may still have to wait out a killed member. */
-    private static final long SESSION_SLACK_MILLIS = 5_000;
+    /** A task that ends within this time needs no report, and its key need not be read again. */
+    private static final long QUICK_TASKS_MILLIS = 250;
 
+    private static final Duration LAST_COMMIT = Duration.ofSeconds(5);
+    /** A rebalance can have to wait out a killed member, or an older version that drains before it lets go. */
+    private static final long REBALANCE_MILLIS = 40_000;
     /** Longer than a write can take, so that the delayed tasks which are being moved are not moved again. */
     private static final long LISTENER_MILLIS = 20_000;
 
@@ -27,8 +32,7 @@ final class Releases {
     private static final Logger LOG = LoggerFactory.getLogger(Releases.class);
 
     private enum Phase {
-        DRAINING,
-        TELLING,
+        SETTLING,
         PREPARING,
         COMMITTING,
         BOOKMARKING,
@@ -37,65 +41,88 @@ final class Releases {
 
     private final Fleet fleet;
     private final QueueDoor door;
+    private final Group group;
     private final Assignment assignment;
     private final Committer committer;
     private final Bookmarks bookmarks;
+    private final CarriedTasks carried;
     private final Clock clock;
     private final PartitionOwner.Listener listener;
 
     Releases(
             Fleet fleet,
             QueueDoor door,
+            Group group,
             Assignment assignment,
             Committer committer,
             Bookmarks bookmarks,
+            CarriedTasks carried,
             Clock clock,
             PartitionOwner.Listener listener) {
         this.fleet = fleet;
         this.door = door;
+        this.group = group;
         this.assignment = assignment;
         this.committer = committer;
         this.bookmarks = bookmarks;
+        this.carried = carried;
         this.clock = clock;
         this.listener = listener;
     }
 
-    Release begin(Set<Integer> numbers, CancelReason reason, long cancelAt) {
-        Release release = new Release(numbers, reason, cancelAt);
-        door.close(release.claims);
-        return release;
+    /** For a worker that goes on. */
+    Release begin(Set<Integer> numbers) {
+        return new Release(numbers, CancelReason.REVOKED, 0);
+    }
+
+    /** If the brokers are away, it goes on trying for as long as tasks run, but not beyond {@code giveUpAt}. */
+    Release beginStop(Set<Integer> numbers, long giveUpAt) {
+        return new Release(numbers, CancelReason.SHUTDOWN, giveUpAt);
     }
 
     /** Each phase begins when the one before has got what it waits for, or has waited long enough. */
     final class Release {
-        private final Set<Integer> numbers;
+        final Set<Integer> numbers;
         private final Set<Claim> claims;
         private final CancelReason reason;
-        private final long cancelAt;
+        private final long giveUpAt;
+        private final long quickUntil = clock.millis() + QUICK_TASKS_MILLIS;
+        private final CompletableFuture<String> name;
 
-        private Phase phase = Phase.DRAINING;
-        private CompletableFuture<?> awaited = CompletableFuture.completedFuture(null);
-        private long waitUntil;
-        private boolean cancelled;
-        private long drainedAt;
+        private Phase phase = Phase.SETTLING;
+        private CompletableFuture<?> awaited;
+        private long waitUntil = clock.millis() + LISTENER_MILLIS;
+        /** When it last had a reason to wait other than the commit. */
+        private long busyAt;
+
         private List<CompletableFuture<PendingCommit>> commits = List.of();
 
-        private Release(Set<Integer> numbers, CancelReason reason, long cancelAt) {
+        private Release(Set<Integer> numbers, CancelReason reason, long giveUpAt) {
             this.numbers = numbers;
             this.reason = reason;
-            this.cancelAt = cancelAt;
-            this.claims = OwnedPartition.claimsOf(partitions());
+            this.giveUpAt = giveUpAt;
+            this.claims = OwnedPartition.claimsOf(assignment.owned().stream()
+                    .filter(partition -> numbers.contains(partition.number()))
+                    .toList());
+            door.close(claims);
+            awaited = listener.leaving(numbers);
+            // Asked now, while the worker is still a member.
+            name = isAtWork()
+                    ? group.roster()
+                            .handle((roster, error) ->
+                                    roster == null || roster.ownName() == null ? Group.UNNAMED : roster.ownName())
+                    : CompletableFuture.completedFuture(Group.UNNAMED);
         }
 
         /** Returns whether the partitions are gone. */
         boolean advance() {
-            while (phase != Phase.DONE
-                    && (phase == Phase.DRAINING ? isDrained() : awaited.isDone() || clock.millis() >= waitUntil)) {
+            while (phase != Phase.DONE && (awaited.isDone() || clock.millis() >= waitUntil)) {
                 switch (phase) {
-                    case DRAINING -> await(Phase.TELLING, listener.leaving(numbers), LISTENER_MILLIS);
-                    case TELLING -> {
-                        drainedAt = clock.millis();
-                        prepare();
+                    case SETTLING -> {
+                        if (clock.millis() < quickUntil && isAtWork()) {
+                            return false;
+                        }
+                        handOver();
                     }
                     case PREPARING -> prepare();
                     case COMMITTING -> commit();
@@ -105,26 +132,33 @@ final class Releases {
             return phase == Phase.DONE;
         }
 
-        private boolean isDrained() {
-            long now = clock.millis();
-            if (now >= cancelAt && !cancelled) {
-                cancelled = true;
-                door.cancel(claims, reason);
+        private boolean isAtWork() {
+            return door.partitions().stream()
+                    .anyMatch(p -> claims.contains(p.claim()) && p.running() + p.forwarding() > 0);
+        }
+
+        private void handOver() {
+            if (isStop()) {
+                door.accuseExiting();
             }
-            return now >= cancelAt + PartitionOwner.GRACE_MILLIS
-                    || door.partitions().stream()
-                            .noneMatch(p -> claims.contains(p.claim()) && p.running() + p.forwarding() > 0);
+            for (OwnedPartition partition : partitions()) {
+                // A rebalance can overtake a stop.
+                if (partition.handover == 0) {
+                    partition.handover = group.newHandoverId();
+                    door.handOver(partition.claim(), partition.handover);
+                }
+            }
+            busyAt = clock.millis();
+            prepare();
         }
 
         private void prepare() {
-            // A handler that will not stop may be what is ending the process, as with System.exit, so that is a crash.
-            Set<Claim> unclean = isStop() ? door.atWork(false) : Set.of();
             commits = new ArrayList<>();
             for (OwnedPartition partition : partitions()) {
                 // An older commit must not follow this one.
                 partition.leaving = true;
                 partition.next = null;
-                commits.add(committer.prepare(partition, !unclean.contains(partition.claim())));
+                commits.add(committer.prepare(partition, true));
             }
             await(
                     Phase.COMMITTING,
@@ -139,12 +173,13 @@ final class Releases {
                     .filter(commit -> !commit.partition().dropped)
                     .toList();
             ready.forEach(commit -> commit.partition().last = commit);
-            boolean sent = ready.isEmpty() || committer.sendAndWait(ready, LAST_COMMIT);
+            boolean sent = committer.sendAndWait(ready, LAST_COMMIT);
             if (sent && ready.size() == partitions().size()) {
-                CompletableFuture<?> kept = isStop() ? bookmarks.keep(partitions()) : awaited;
-                await(Phase.BOOKMARKING, kept, BOOKMARK_MILLIS);
-            } else if (isStop() && clock.millis() < patientUntil() + LAST_COMMIT.toMillis()) {
-                // The member goes on polling meanwhile: a rebalance may have to end before a commit is accepted.
+                await(
+                        Phase.BOOKMARKING,
+                        isStop() ? bookmarks.keep(partitions()) : awaited,
+                        isStop() ? BOOKMARK_MILLIS : 0);
+            } else if (mayTryAgain()) {
                 await(Phase.PREPARING, new CompletableFuture<>(), RETRY_MILLIS);
             } else {
                 LOG.warn(
@@ -156,14 +191,24 @@ final class Releases {
             }
         }
 
-        /** A rebalance can be waiting for another member to drain, which takes no longer than this one may. */
-        private long patientUntil() {
-            return committer.isRebalancing()
-                    ? cancelAt + PartitionOwner.GRACE_MILLIS + SESSION_SLACK_MILLIS
-                    : drainedAt;
+        private boolean mayTryAgain() {
+            long now = clock.millis();
+            if (!isStop()) {
+                // Nobody polls meanwhile, so the group's verdict cannot change.
+                return !committer.isRebalancing() && !committer.isFenced() && now < busyAt + LAST_COMMIT.toMillis();
+            }
+            busyAt = now < giveUpAt && isAtWork() ? now : busyAt;
+            return now < busyAt + (committer.isRebalancing() ? REBALANCE_MILLIS : 0) + LAST_COMMIT.toMillis();
         }
 
         private void letGo() {
+            for (OwnedPartition partition : partitions()) {
+                PendingCommit stored = partition.stored;
+                if (stored != null && stored.handovers().contains(partition.handover)) {
+                    assignment.forget(List.of(partition.number()));
+                    carried.add(partition.claim(), partition.handover, name);
+                }
+            }
             assignment.drop(numbers, reason);
             phase = Phase.DONE;
         }
@@ -181,7 +226,7 @@ final class Releases {
         /** Those that a rebalance has not taken meanwhile. */
         private List<OwnedPartition> partitions() {
             return assignment.owned().stream()
-                    .filter(partition -> numbers.contains(partition.number()))
+                    .filter(partition -> claims.contains(partition.claim()))
                     .toList();
         }
     }

@@ -29,6 +29,15 @@ final class Restorer {
         this.stored = stored;
     }
 
+    /** About how many keys restoring it would park, without reading a large checkpoint. */
+    long waitingKeys(int partition) {
+        OffsetAndMetadata commit = stored.commit(TopicIds.locate(fleet, Log.QUEUE, partition));
+        return (commit == null ? stored.bookmark(partition) : CheckpointCodec.noteOf(commit))
+                .map(note -> Math.max(
+                        note.summary().retrying(), note.summary().load().parkedKeys()))
+                .orElse(0);
+    }
+
     /** From what the group has committed, or else from the fleet's bookmark. */
     Checkpoint restore(int partition) {
         OffsetAndMetadata commit = stored.commit(TopicIds.locate(fleet, Log.QUEUE, partition));

@@ -1,5 +1,6 @@
 package dev.sluice.consumer.internal.commit;
 
+import dev.sluice.common.internal.wire.HandoverRecord;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -15,4 +16,7 @@ public interface Storage {
 
     /** Writes to the state topic until that succeeds, and completes with the offset, or until it is not wanted. */
     CompletableFuture<Long> write(byte[] key, byte[] value, BooleanSupplier wanted);
+
+    /** The same for a record that every worker of the fleet reads. */
+    CompletableFuture<?> tell(HandoverRecord record, BooleanSupplier wanted);
 }

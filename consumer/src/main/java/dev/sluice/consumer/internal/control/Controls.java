@@ -3,6 +3,7 @@ package dev.sluice.consumer.internal.control;
 import dev.sluice.common.FleetSettings;
 import dev.sluice.common.Pauses;
 import dev.sluice.common.internal.log.ControlState;
+import dev.sluice.common.internal.log.Handovers;
 import dev.sluice.common.internal.wire.Control;
 import java.util.Set;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -24,6 +25,10 @@ public final class Controls {
      */
     public void noteTopic(TopicDescription topic) {
         state.noteTopic(topic);
+    }
+
+    public Handovers handovers() {
+        return state.handovers();
     }
 
     public Pauses pauses() {

@@ -32,7 +32,7 @@ public final class Engine {
 
     /**
      * @param started how many attempts have started, ever
-     * @param isolating whether suspects of a crash are being run one at a time
+     * @param isolating whether some task is suspected of killing workers
      */
     public record PoolReport(int slots, int busySlots, long started, boolean isolating) {}
 
@@ -55,7 +55,7 @@ public final class Engine {
         this.threads = threads;
         this.supervisor = supervisor;
         this.scheduler = new Scheduler(concurrency);
-        this.attempts = new RunningAttempts(scheduler);
+        this.attempts = new RunningAttempts(scheduler, this::keep);
         this.crew = new Crew(threads.carriers());
         this.stages = new Stages(clock, threads.callbacks(), supervisor, this::complete);
     }
@@ -82,7 +82,7 @@ public final class Engine {
     }
 
     public PoolReport report() {
-        return inspect(core -> new PoolReport(core.slots(), core.busySlots(), core.started(), core.isIsolating()));
+        return inspect(core -> new PoolReport(core.slots(), core.busySlots(), core.started(), core.hasSuspects()));
     }
 
     /** Attempts that were cancelled at least this long ago and still run. */
@@ -141,7 +141,7 @@ public final class Engine {
         }
     }
 
-    /** Looks at the core under the lock, also once halted. It starts nothing. */
+    /** Uses the core under the lock, also once halted, for what makes no task ready. */
     <T> T inspect(Function<Scheduler, T> reading) {
         lock.barge();
         try {
@@ -149,6 +149,12 @@ public final class Engine {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Those of these attempts whose handlers have called {@link System#exit} get the blame, and are waited for no more. */
+    void accuseExiting(List<Attempt> running) {
+        List<Attempt> exiting = running.stream().filter(Attempt::isExiting).toList();
+        run(core -> exiting.forEach(attempt -> attempts.accuse(attempt, clock.nanos())));
     }
 
     List<Attempt> running(Predicate<Attempt> which) {
@@ -206,6 +212,10 @@ public final class Engine {
             followUp(attempt, now);
         }
         return next;
+    }
+
+    private boolean keep(Attempt attempt, String state) {
+        return inspect(core -> attempt.equals(attempt.task().attempt()) && core.save(attempt.task(), state));
     }
 
     /** Settles an attempt that has no runner. */

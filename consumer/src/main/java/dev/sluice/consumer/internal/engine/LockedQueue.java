@@ -28,10 +28,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** What is behind a {@link QueueDoor}: each call takes the engine's lock, and turns claims into partitions. */
 final class LockedQueue implements QueueDoor {
@@ -42,6 +44,7 @@ final class LockedQueue implements QueueDoor {
     // Guarded by the engine's lock.
     private final QueueState queue;
     private final Map<Claim, Partition> partitions = new HashMap<>();
+    private final Map<Claim, Partition> carried = new HashMap<>();
 
     LockedQueue(Engine engine, Clock clock, QueueHandlers handlers, Signals signals) {
         this.engine = engine;
@@ -81,16 +84,54 @@ final class LockedQueue implements QueueDoor {
         engine.run(core -> {
             partitionsOf(claims).forEach(partition -> core.drop(partition, clock.millis()));
             partitions.keySet().removeAll(claims);
+            claims.stream()
+                    .map(carried::remove)
+                    .filter(Objects::nonNull)
+                    .forEach(partition -> core.drop(partition, clock.millis()));
         });
         cancel(claims, reason);
     }
 
     @Override
-    public Set<Claim> atWork(boolean stagesToo) {
+    public Set<Claim> atWork() {
         return running().stream()
-                .filter(attempt -> stagesToo ? !attempt.hasEnded() : attempt.hasThread())
+                .filter(attempt -> !attempt.hasEnded())
                 .map(attempt -> attempt.task().partition().claim())
                 .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void accuseExiting() {
+        engine.accuseExiting(running());
+    }
+
+    @Override
+    public void handOver(Claim claim, long id) {
+        engine.run(core -> owned(claim).handOver(id));
+    }
+
+    @Override
+    public void carry(Claim claim) {
+        engine.run(core -> {
+            Partition partition = owned(claim);
+            core.letGo(partition, clock.millis());
+            partitions.remove(claim);
+            carried.put(claim, partition);
+        });
+    }
+
+    @Override
+    public @Nullable Snapshot carried(Claim claim, long since) {
+        return engine.call(core -> Optional.of(requireNonNull(carried.get(claim), "the claim is not carried"))
+                        .filter(partition -> partition.version() > since)
+                        .map(partition -> new Snapshot(
+                                partition.carried(clock.millis(), clock.wallOffset()), partition.version())))
+                .orElse(null);
+    }
+
+    @Override
+    public void settle(Claim claim, long id, @Nullable Checkpoint report) {
+        engine.run(core -> owned(claim).settle(id, report, clock.millis(), clock.wallOffset()));
     }
 
     @Override
@@ -101,8 +142,8 @@ final class LockedQueue implements QueueDoor {
     @Override
     public Snapshot checkpoint(Claim claim, boolean clean) {
         return engine.call(core -> {
-            Partition partition = requireNonNull(partitions.get(claim), "the claim was dropped");
-            return new Snapshot(partition.checkpoint(clean, clock.wallOffset()), partition.version());
+            Partition partition = owned(claim);
+            return new Snapshot(partition.checkpoint(clean, clock.millis(), clock.wallOffset()), partition.version());
         });
     }
 
@@ -226,6 +267,10 @@ final class LockedQueue implements QueueDoor {
 
     private List<Attempt> running() {
         return engine.running(attempt -> attempt.task().partition().queue() == queue);
+    }
+
+    private Partition owned(Claim claim) {
+        return requireNonNull(partitions.get(claim), "the claim was dropped");
     }
 
     private List<Partition> partitionsOf(Set<Claim> claims) {

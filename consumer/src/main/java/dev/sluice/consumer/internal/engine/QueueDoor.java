@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way to one queue's part of the core. Only values pass through it, and the core answers through {@link Signals}.
@@ -41,11 +42,29 @@ public interface QueueDoor {
     /** Tells their running attempts to stop. */
     void cancel(Set<Claim> claims, CancelReason reason);
 
-    /** Forgets them, and cancels what of theirs still runs. */
+    /** Forgets them, carried or owned, and cancels what of theirs still runs. */
     void drop(Set<Claim> claims, CancelReason reason);
 
-    /** Those that have a handler on a thread right now, or with {@code stagesToo} any attempt that has not ended. */
-    Set<Claim> atWork(boolean stagesToo);
+    /** Those that have an attempt which has not ended. */
+    Set<Claim> atWork();
+
+    /** For a worker that is stopping: if a handler has called {@link System#exit}, its task gets the blame. */
+    void accuseExiting();
+
+    // Handing over.
+
+    /** From now on, the checkpoints of this closed partition say that its tasks in progress go on here, under this id. */
+    void handOver(Claim claim, long id);
+
+    /** The partition is another worker's. Its tasks in progress go on and count, until the claim is dropped. */
+    void carry(Claim claim);
+
+    /** How a carried claim's tasks stand, if that has changed since this version. It lists those that are unfinished. */
+    @Nullable
+    Snapshot carried(Claim claim, long since);
+
+    /** Takes in how a former owner's tasks stand. With null, those that it still had run again. */
+    void settle(Claim claim, long id, @Nullable Checkpoint report);
 
     // Committing.
 

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Makes attempts of the core's jobs, and tells the core how they ended. Guarded by the engine's lock. */
 final class RunningAttempts {
     private final Scheduler core;
+    private final Attempt.Keeper keeper;
     private final Sampler sampler = new Sampler();
     /** No running attempt times out before this. */
     private long firstTimeout = Long.MAX_VALUE;
 
-    RunningAttempts(Scheduler core) {
+    RunningAttempts(Scheduler core, Attempt.Keeper keeper) {
+        this.keeper = keeper;
         this.core = core;
     }
 
@@ -35,7 +37,7 @@ final class RunningAttempts {
         Attempt head = null;
         Attempt tail = null;
         for (Job job = core.take(now); job != null; job = job.nextInBatch()) {
-            tail = ((BufferedTask) job).begin(nanos, sampler.picks(now), tail);
+            tail = ((BufferedTask) job).begin(nanos, sampler.picks(now), keeper, tail);
             head = head == null ? tail : head;
             firstTimeout = Math.min(firstTimeout, tail.timesOutAt());
         }
@@ -53,6 +55,15 @@ final class RunningAttempts {
             } else {
                 settleUnfinished(task, attempt.decision(), now);
             }
+        }
+    }
+
+    /** Ends an attempt that is taking the process with it. */
+    void accuse(Attempt attempt, long nanos) {
+        BufferedTask task = attempt.task();
+        if (attempt.equals(task.attempt())) {
+            task.settled();
+            core.accuse(task, (nanos - attempt.startedAt()) / Clock.NANOS_PER_MILLI, nanos / Clock.NANOS_PER_MILLI);
         }
     }
 

@@ -17,7 +17,6 @@ public final class ClientSettings {
     /** With the heartbeat's second, a killed worker's partitions move within 15 s. */
     private static final int SESSION_MILLIS = 10_000;
 
-    private static final int KAFKA_MAX_POLL_MILLIS = 300_000;
     private static final int LARGEST_RECORD = 256 << 20;
     private static final int MAX_POLL_RECORDS = 2_000;
 
@@ -72,8 +71,7 @@ public final class ClientSettings {
     }
 
     public static Timing timing(Clients clients, Duration drainTimeout) {
-        long rebalance = number(clients, "max.poll.interval.ms", KAFKA_MAX_POLL_MILLIS) / 2;
-        return new Timing(leaseMillis(clients), drainTimeout.toMillis(), rebalance);
+        return new Timing(leaseMillis(clients), drainTimeout.toMillis());
     }
 
     private static long leaseMillis(Clients clients) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.client.WorkerId;
 import dev.sluice.consumer.internal.commit.Group;
 import dev.sluice.consumer.internal.schedule.Limits;
 import java.lang.reflect.InvocationTargetException;
@@ -11,6 +12,7 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
@@ -42,6 +44,7 @@ public final class GroupMember implements Group {
     private volatile @Nullable Consumer<byte[], byte[]> current;
     private Runnable subscription = () -> {};
     private boolean doubted;
+    private boolean left;
 
     public GroupMember(Fleet fleet, Limits limits, Clients clients, Admin admin) {
         this.fleet = fleet;
@@ -79,15 +82,33 @@ public final class GroupMember implements Group {
     }
 
     @Override
-    public CompletableFuture<Boolean> isListed() {
-        String id = consumer.groupMetadata().memberId();
+    public CompletableFuture<Roster> roster() {
+        String id = left ? "" : consumer.groupMetadata().memberId();
         return admin.describeConsumerGroups(List.of(fleet.group()))
                 .all()
                 .toCompletionStage()
                 .toCompletableFuture()
-                .thenApply(groups -> groups.values().stream()
-                        .flatMap(group -> group.members().stream())
-                        .anyMatch(member -> member.consumerId().equals(id)));
+                .thenApply(groups -> requireNonNull(groups.get(fleet.group())).members())
+                .thenApply(members -> new Roster(
+                        members.size(),
+                        members.stream()
+                                .filter(member -> member.consumerId().equals(id))
+                                .map(WorkerId::nameOf)
+                                .findAny()
+                                .orElse(null)));
+    }
+
+    @Override
+    public CompletableFuture<?> commitFromOutside(Map<TopicPartition, OffsetAndMetadata> offsets) {
+        return admin.alterConsumerGroupOffsets(fleet.group(), offsets)
+                .all()
+                .toCompletionStage()
+                .toCompletableFuture();
+    }
+
+    @Override
+    public long newHandoverId() {
+        return UUID.randomUUID().getLeastSignificantBits();
     }
 
     @Override
@@ -102,6 +123,13 @@ public final class GroupMember implements Group {
     void subscribe(ConsumerRebalanceListener listener) {
         subscription = () -> consumer.subscribe(List.of(fleet.queue()), listener);
         subscription.run();
+    }
+
+    /** A static member leaves too, since it will not be back before its tasks have ended. */
+    void leave() {
+        left = true;
+        consumer.close(CloseOptions.timeout(LEAVING.multipliedBy(2))
+                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
     }
 
     /** Call on any error: Kafka does not say which of them are final. */

@@ -40,6 +40,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
     private static final long HANDOVER_MILLIS = 1_000;
 
     private static final long SHORT_WAIT_MILLIS = 5;
+    private static final long FINISHING_MILLIS = 25;
     private static final long WITH_PLENTY_MILLIS = 50;
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
 
@@ -59,6 +60,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
     private long readAt;
     private long activeAt;
     private long dozeAt;
+    private boolean left;
     private boolean drained;
     private boolean watched;
     private volatile boolean dozing;
@@ -125,13 +127,12 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
 
     private void read() {
         long began = clock.nanos();
-        member.replaceIfSpent();
-        if (!owner.step()) {
-            drained = true;
-            LOG.info("stopped serving queue {}", fleet.queue());
-            stop();
+        PartitionOwner.Stage stage = owner.step();
+        if (stage != PartitionOwner.Stage.MEMBER) {
+            finish(stage);
             return;
         }
+        member.replaceIfSpent();
         boolean changed = feed.follow(where -> {});
         Set<TopicPartition> refused = feed.refused(assigned);
         if (dozes(changed || owner.isChanging() || !refused.isEmpty())) {
@@ -152,6 +153,20 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
             rest(wait);
         }
         loop.round(clock.nanos() - began, wait);
+    }
+
+    private void finish(PartitionOwner.Stage stage) {
+        if (stage == PartitionOwner.Stage.DONE) {
+            drained = true;
+            LOG.info("stopped serving queue {}", fleet.queue());
+            stop();
+        } else if (left) {
+            rest(FINISHING_MILLIS);
+        } else {
+            left = true;
+            dozing = false;
+            member.leave();
+        }
     }
 
     /** Hands the queue to the shared reader once it is idle, and takes it back once it is not. */
@@ -234,7 +249,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        if (isStopped()) {
+        if (isStopped() || left) {
             return;
         }
         try {
@@ -250,7 +265,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
-        if (!isStopped()) {
+        if (!isStopped() && !left) {
             LOG.warn(
                     "lost partitions {} of queue {}: the group stopped waiting for this worker",
                     numbersOf(partitions),
@@ -270,9 +285,9 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
 
     /** Leaving the group hands the keys to another worker, so what runs here must stop first. */
     private void stopHandlers() {
-        door.cancel(door.atWork(true), CancelReason.SHUTDOWN);
+        door.cancel(door.atWork(), CancelReason.SHUTDOWN);
         long deadline = clock.millis() + PartitionOwner.GRACE_MILLIS;
-        while (!door.atWork(true).isEmpty() && clock.millis() < deadline) {
+        while (!door.atWork().isEmpty() && clock.millis() < deadline) {
             LockSupport.parkNanos(Clock.NANOS_PER_MILLI);
         }
     }

@@ -1,6 +1,7 @@
 package dev.sluice.consumer.internal.schedule;
 
 import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Extras;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
@@ -34,17 +35,8 @@ public final class Checkpoints {
                 boolean sameFirst = spans.get(0).equals(lane.spans().get(0));
                 held.add(
                         sameFirst
-                                ? new Held(
-                                        lane.lane(),
-                                        lane.failures(),
-                                        lane.dueMillis(),
-                                        lane.idHash(),
-                                        lane.strikes(),
-                                        lane.noted(),
-                                        lane.anyType(),
-                                        lane.error(),
-                                        spans)
-                                : new Held(lane.lane(), 0, 0, 0, 0, false, lane.anyType(), null, spans));
+                                ? lane.with(lane.error(), spans, lane.extras())
+                                : new Held(lane.lane(), 0, 0, 0, 0, false, lane.anyType(), null, spans, Extras.NONE));
             }
         }
         Summary was = old.summary();

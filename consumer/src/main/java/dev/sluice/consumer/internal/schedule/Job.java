@@ -80,14 +80,14 @@ public class Job {
         return lane().failures;
     }
 
-    /** Whether nothing else runs beside it, because it is suspected of killing the process. */
-    public final boolean alone() {
-        return lane().strikes > 0;
+    /** Whether it is on trial for a crash or a lack of memory. */
+    public final boolean suspected() {
+        return lane().strikes() > 0;
     }
 
-    /** Whether it has killed the process while alone. It must be dead-lettered and not run. */
+    /** Whether it is known to kill the process. It must be dead-lettered and not run. */
     public final boolean condemned() {
-        return lane().strikes >= Quarantine.FATAL_STRIKES;
+        return lane().strikes() >= Suspicion.CONDEMNED;
     }
 
     /** The next of the jobs that were taken together. Valid from {@link Scheduler#take} until the attempt ends. */
@@ -100,9 +100,14 @@ public class Job {
         return lane().error;
     }
 
-    /** Whether its partition is still this worker's. Any thread may ask, once the job has been taken. */
+    /** What its handler last saved where the record lies. Valid from {@link Scheduler#take} until the attempt ends. */
+    public final @Nullable String saved() {
+        return lane().saved;
+    }
+
+    /** Whether its outcome on this worker still counts. Any thread may ask, once the job has been taken. */
     public final boolean isOwned() {
-        return !lane().partition.dropped;
+        return !lane().partition.abandoned;
     }
 
     final Lane lane() {

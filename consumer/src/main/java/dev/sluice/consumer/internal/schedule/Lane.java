@@ -2,6 +2,7 @@ package dev.sluice.consumer.internal.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +20,13 @@ final class Lane {
         FENCED,
         /** In a batch that has not started yet. */
         GATHERED,
-        /** Waiting for a commit to note it, or for its turn to run alone. */
+        /** Waiting for a commit to note it, or for its trial as a suspect. */
         CLEARING,
         RUNNING,
         /** Waiting for the broker to acknowledge its first task's next home. */
         FORWARDING,
         SLEEPING,
-        /** Its key is still running under an earlier assignment of the partition. */
+        /** Its key is still running under an earlier assignment of the partition, here or on another worker. */
         BLOCKED
     }
 
@@ -47,8 +48,21 @@ final class Lane {
 
     int failures;
     long due;
-    int strikes;
-    boolean noted;
+
+    /** Non-null while its first task is suspected of a crash, or is noted in case of one. */
+    @Nullable
+    Suspicion suspicion;
+
+    /** The handover under which its first task runs on a worker that does not own the partition, or 0. */
+    long handover;
+
+    /** Whether its key is running on this worker under a dropped claim. */
+    boolean orphaned;
+
+    /** What the first task's handler last saved. Set through {@link #keepSaved}. */
+    @Nullable
+    String saved;
+
     /** A hash of the first task's id while it waits to retry, by which a cancellation finds it even when parked. */
     int idHash;
 
@@ -119,10 +133,45 @@ final class Lane {
     void forgetFirst() {
         failures = 0;
         due = 0;
-        strikes = 0;
-        noted = false;
+        suspicion = null;
+        handover = 0;
         idHash = 0;
         keepError(null);
+        keepSaved(null);
+    }
+
+    int strikes() {
+        return suspicion == null ? 0 : suspicion.strikes;
+    }
+
+    /** From the next commit on, its first task is blamed if the worker dies. */
+    void note(long now) {
+        suspicion = Objects.requireNonNullElseGet(suspicion, Suspicion::new);
+        suspicion.noted = true;
+        suspicion.startedAt = now;
+        partition.notedLanes++;
+    }
+
+    void unnote() {
+        if (suspicion != null && suspicion.noted) {
+            suspicion.noted = false;
+            suspicion.decisive = false;
+            partition.notedLanes--;
+            suspicion = suspicion.strikes == 0 ? null : suspicion;
+        }
+    }
+
+    /** Saved states go into checkpoints, so there is room for only so much. Returns whether this one found room. */
+    boolean keepSaved(@Nullable String text) {
+        int more = (text == null ? 0 : text.length()) - (saved == null ? 0 : saved.length());
+        if (more > 0 && !partition.hasRoomToSave(more)) {
+            return false;
+        }
+        saved = text;
+        if (more != 0) {
+            partition.countSaved(more);
+        }
+        return true;
     }
 
     /** Errors go into checkpoints, so a partition keeps only so many. */
@@ -161,6 +210,10 @@ final class Lane {
 
     void detain() {
         move(state == State.READY, State.CLEARING);
+    }
+
+    void recall() {
+        move(state == State.CLEARING, State.READY);
     }
 
     void gather() {

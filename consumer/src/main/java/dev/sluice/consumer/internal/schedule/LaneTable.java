@@ -43,6 +43,11 @@ final class LaneTable {
         size--;
     }
 
+    void clear() {
+        buckets = new Lane[1];
+        size = 0;
+    }
+
     List<Lane> all() {
         List<Lane> lanes = new ArrayList<>(size);
         for (Lane first : buckets) {

@@ -1,6 +1,7 @@
 package dev.sluice.consumer.internal.schedule;
 
 import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Extras;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
@@ -8,6 +9,7 @@ import dev.sluice.common.internal.checkpoint.Checkpoint.OrderedTypes;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Range;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Trial;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,7 +20,7 @@ import java.util.List;
 final class Ledger {
     private Ledger() {}
 
-    static Checkpoint write(Partition partition, boolean clean, long wallOffset) {
+    static Checkpoint write(Partition partition, boolean clean, long now, long wallOffset) {
         Page queue = new Page(partition.cursor(Log.QUEUE));
         Page ready = new Page(partition.cursor(Log.READY));
         List<Held> held = new ArrayList<>();
@@ -29,7 +31,7 @@ final class Ledger {
                     (job.log == Log.QUEUE ? queue : ready).add(job.offset);
                 }
             } else {
-                Held entry = hold(lane, wallOffset);
+                Held entry = hold(lane, spansOf(lane), clean, now, wallOffset);
                 held.add(entry);
                 entry.spans().forEach(span -> (span.ready() ? ready : queue).lowerBaseTo(span.from()));
                 retrying += lane.is(Lane.State.SLEEPING) ? 1 : 0;
@@ -50,6 +52,24 @@ final class Ledger {
         return new Checkpoint(summary, queue.ranges(), ready.ranges(), held);
     }
 
+    /** The carried tasks that are unfinished, each in a lane of its own. */
+    static Checkpoint writeCarried(Partition partition, long now, long wallOffset) {
+        List<Held> held = new ArrayList<>();
+        for (Lane lane : partition.handover.carried()) {
+            Job job = lane.first();
+            held.add(hold(
+                    lane,
+                    List.of(new Span(job.log == Log.READY, job.offset, job.offset, 1, null)),
+                    true,
+                    now,
+                    wallOffset));
+        }
+        Marks none = Checkpoints.from(0, 0);
+        int atWork = partition.running + partition.forwarding;
+        return new Checkpoint(
+                new Summary(none, none, true, 0, 0, held.size(), atWork, 0, 0, Load.NONE), List.of(), List.of(), held);
+    }
+
     /** Restores held lanes as parked ones, so that their keys stay blocked and nothing is read until it is due. */
     static void read(Partition partition, Checkpoint checkpoint, long wallOffset) {
         Summary summary = checkpoint.summary();
@@ -57,11 +77,7 @@ final class Ledger {
         boolean reordered = summary.ordering() != ordering && summary.ordering() != mixed(ordering);
         for (Held held : checkpoint.held()) {
             Lane lane = partition.laneFor(held.lane());
-            lane.failures = held.failures();
-            lane.idHash = held.idHash();
-            lane.due = held.dueMillis() == 0 ? 0 : held.dueMillis() - wallOffset;
-            lane.strikes = held.strikes() + (held.noted() && !summary.clean() ? 1 : 0);
-            lane.keepError(held.error());
+            readFirst(lane, held, !summary.clean(), wallOffset);
             // A span that does not name its types has those that the fingerprint stands for.
             OrderedTypes implied = held.anyType() || reordered ? null : partition.queue.settings.orderedTypes();
             for (Span span : held.spans()) {
@@ -74,6 +90,17 @@ final class Ledger {
         }
     }
 
+    /** Sets what is known of the lane's first task. */
+    static void readFirst(Lane lane, Held held, boolean crashed, long wallOffset) {
+        lane.failures = held.failures();
+        lane.idHash = held.idHash();
+        lane.due = held.dueMillis() == 0 ? 0 : held.dueMillis() - wallOffset;
+        lane.suspicion = Suspicion.read(held, crashed, wallOffset);
+        lane.handover = held.extras().handover();
+        lane.keepError(held.error());
+        lane.keepSaved(held.extras().saved());
+    }
+
     /** Stands for the ordering while tasks from before its change are unfinished, to warn the next owner too. */
     private static int mixed(int ordering) {
         return ~ordering;
@@ -84,8 +111,9 @@ final class Ledger {
         if (lane.parked != null
                 || lane.failures > 0
                 || lane.due != 0
-                || lane.strikes > 0
-                || lane.noted
+                || lane.suspicion != null
+                || lane.handover != 0
+                || lane.saved != null
                 || lane.error != null) {
             return false;
         }
@@ -97,7 +125,7 @@ final class Ledger {
         return true;
     }
 
-    private static Held hold(Lane lane, long wallOffset) {
+    private static List<Span> spansOf(Lane lane) {
         ArrayDeque<Span> spans = new ArrayDeque<>(1);
         Parking parking = lane.partition.parking;
 
@@ -107,19 +135,28 @@ final class Ledger {
         if (lane.parked != null) {
             lane.parked.spans.forEach(span -> parking.extend(spans, span));
         }
+        return List.copyOf(spans);
+    }
+
+    private static Held hold(Lane lane, List<Span> spans, boolean clean, long now, long wallOffset) {
         OrderedTypes current = lane.partition.queue.settings.orderedTypes();
         boolean anyType = spans.stream().anyMatch(span -> !current.equals(span.types()));
         long due = lane.due == 0 ? 0 : Math.max(0, lane.due + wallOffset);
+        Suspicion suspicion = lane.suspicion;
+        Trial trial = suspicion == null ? null : suspicion.trial(clean, lane.partition.takenAt, now, wallOffset);
         return new Held(
                 lane.id,
                 lane.failures,
                 due,
                 lane.idHash,
-                lane.strikes,
-                lane.noted,
+                lane.strikes(),
+                suspicion != null && suspicion.noted,
                 anyType,
                 lane.error,
-                List.copyOf(spans));
+                spans,
+                lane.handover == 0 && lane.saved == null && trial == null
+                        ? Extras.NONE
+                        : new Extras(lane.handover, lane.saved, trial));
     }
 
     /** The unfinished offsets of one log. */

@@ -89,6 +89,12 @@ final class Parking {
         }
     }
 
+    /** The first task of a lane that rests with nothing in memory has finished elsewhere. */
+    void dropFirst(Lane lane) {
+        Parked parked = requireNonNull(lane.parked);
+        skipTo(parked, parked.first().from() + 1, true);
+    }
+
     /** Call when a lane's state or size has changed. */
     void review(Lane lane, long now) {
         Parked parked = lane.parked;

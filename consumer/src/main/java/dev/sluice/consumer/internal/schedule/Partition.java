@@ -14,6 +14,10 @@ public final class Partition {
     private static final long CLOG_MILLIS = 50;
 
     static final int MAX_KEPT_ERRORS = 1_000;
+    /** For all its saved states together, so that a checkpoint always fits in a record. */
+    private static final int MAX_SAVED_CHARS = 1 << 20;
+    /** While a task is noted, commits must say how long the worker has lived with it. */
+    private static final long AGEING_MILLIS = 500;
 
     final QueueState queue;
     final Claim claim;
@@ -23,18 +27,25 @@ public final class Partition {
     final Buffer buffer = new Buffer();
     final Parking parking = new Parking(this);
     final CrashWatch crashWatch;
+    final Handover handover = new Handover(this);
+    final long takenAt;
     private final Cursor queueCursor;
     private final Cursor readyCursor;
 
     int running;
     int forwarding;
     int keptErrors;
+    int savedChars;
+    int notedLanes;
     /** Set by the first commit, which marks the partition as taken. No task starts before that. */
     boolean claimed;
 
     boolean closed;
-    /** Volatile, because writers ask without the lock whether their records are still wanted. */
-    volatile boolean dropped;
+    /** Whether it is no longer this worker's. It may still have carried tasks. */
+    boolean dropped;
+
+    /** Whether nothing counts that ends here. Volatile, because writers ask without the lock. */
+    volatile boolean abandoned;
     /** Whether it is in its queue's round of partitions with something to start. */
     boolean inRound;
     /** Whether the last answer to {@link #mayRead} for the queue was no. */
@@ -53,10 +64,12 @@ public final class Partition {
     private long finished;
     private long finishedAtCheck;
     private long checkedAt;
+    private long agedAt;
 
     Partition(QueueState queue, Claim claim, Checkpoint from, long now) {
         this.queue = queue;
         this.claim = claim;
+        this.takenAt = now;
         var summary = from.summary();
         boolean mixed = summary.ordering() != queue.settings.ordering();
         queueCursor = new Cursor(summary.queue(), from.queueRanges(), mixed);
@@ -181,8 +194,50 @@ public final class Partition {
     }
 
     /** Offsets and checkpoint in one snapshot. {@code wallOffset} is the wall clock less {@code now}. */
-    public Checkpoint checkpoint(boolean clean, long wallOffset) {
-        return Ledger.write(this, clean, wallOffset);
+    public Checkpoint checkpoint(boolean clean, long now, long wallOffset) {
+        return Ledger.write(this, clean, now, wallOffset);
+    }
+
+    /** Marks the tasks in progress as carried, for the checkpoint that gives a closed partition up. */
+    public void handOver(long id) {
+        handover.begin(id);
+    }
+
+    /** How the carried tasks stand. */
+    public Checkpoint carried(long now, long wallOffset) {
+        return Ledger.writeCarried(this, now, wallOffset);
+    }
+
+    /** Takes in how a former owner's carried tasks stand, or with null gives up waiting for that. */
+    public void settle(long id, @Nullable Checkpoint report, long now, long wallOffset) {
+        handover.settle(id, report, now, wallOffset);
+    }
+
+    boolean hasRoomToSave(int chars) {
+        return savedChars + chars <= MAX_SAVED_CHARS && queue.savedChars + chars <= QueueState.MAX_SAVED_CHARS;
+    }
+
+    void countSaved(int chars) {
+        savedChars += chars;
+        queue.savedChars += dropped ? 0 : chars;
+    }
+
+    /** Lets go of all but the jobs in progress, which can outlive the claim by hours. */
+    void empty() {
+        for (Lane lane : lanes.all()) {
+            lane.cutAfter(1);
+            lane.parked = null;
+            lane.nextInBucket = null;
+        }
+        lanes.clear();
+        ready.clear();
+    }
+
+    /** Places a blocked lane, unless something still blocks it. */
+    void unblock(Lane lane, long now) {
+        if (lane.handover == 0 && !lane.orphaned) {
+            place(lane, now);
+        }
     }
 
     Cursor cursor(Log log) {
@@ -228,6 +283,10 @@ public final class Partition {
 
     /** The lane's first task is finished. */
     void finish(Lane lane, long now) {
+        handover.ended(lane, true);
+        if (dropped) {
+            return;
+        }
         release(lane.removeFirst());
         finished++;
         version++;
@@ -241,6 +300,14 @@ public final class Partition {
             place(lane, now);
         } else {
             parking.review(lane, now);
+        }
+    }
+
+    /** The lane's attempt is over, and its task is not. */
+    void unfinished(Lane lane, long now) {
+        handover.ended(lane, false);
+        if (!dropped) {
+            place(lane, now);
         }
     }
 
@@ -262,7 +329,7 @@ public final class Partition {
 
     /** Puts a lane back in line that was on its way to a slot, and may not start after all. */
     void sendBack(Lane lane, long now) {
-        lane.noted = false;
+        lane.unnote();
         version++;
         Gate.leave(lane, now);
         place(lane, now);
@@ -285,6 +352,10 @@ public final class Partition {
         PauseReason reason = pauseReason(now);
         if (reason != pausedFor) {
             pausedFor = reason;
+            version++;
+        }
+        if (notedLanes > 0 && now - agedAt >= AGEING_MILLIS) {
+            agedAt = now;
             version++;
         }
         boolean busy = running > 0 || !ready.isEmpty() || !claimed || needsCommit();

@@ -1,121 +1,160 @@
 package dev.sluice.consumer.internal.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Holds back tasks that must be noted in a commit before they start, and runs suspects with nothing beside them. A
- * noted task gets a strike if its owner dies. The first strike makes it a suspect, so later ones are its own doing.
- */
+/** Holds back the tasks that must be noted in a commit before they start, and the suspects until their {@link Trials}. */
 final class Quarantine {
-    /** One in company and two alone, so that a single unrelated kill convicts nobody. */
-    static final int FATAL_STRIKES = 3;
+    /** Something that a partition's commit of this version will say. */
+    private record Change(Lane lane, long version) {
+        boolean isIn(Partition partition, long committed) {
+            return lane.partition == partition && version <= committed;
+        }
+    }
 
-    private record Note(Lane lane, long version) {}
+    private final Trials trials = new Trials();
+    /** Suspects whose turn has come, and who need a slot. */
+    private final ArrayDeque<Lane> called = new ArrayDeque<>();
 
-    private final List<Note> awaitingCommit = new ArrayList<>();
+    private final List<Change> notes = new ArrayList<>();
     private final ArrayDeque<Lane> cleared = new ArrayDeque<>();
-    private final ArrayDeque<Lane> suspects = new ArrayDeque<>();
+    private final Set<Lane> onTrial = new LinkedHashSet<>();
+    /** Trials that are over. Until a commit says so, their tasks would be blamed for whatever was tried next. */
+    private final List<Change> withdrawals = new ArrayList<>();
 
-    /** The suspect whose turn it is. */
-    private @Nullable Lane alone;
-    /** A commit of this version withdraws its note. Until then it would be blamed for whatever ran next. */
-    private long withdrawnAt = Long.MAX_VALUE;
+    private final Slots slots;
 
-    /** Takes a lane that is next in line, unless it may simply start. */
+    Quarantine(Slots slots) {
+        this.slots = slots;
+    }
+
+    /** Takes a lane that has passed its gate, unless it may simply start. */
     boolean detains(Lane lane, long now) {
-        if (lane.strikes >= FATAL_STRIKES || (lane.strikes == 0 && !lane.partition.crashWatch.notesTasks(now))) {
+        if (lane.strikes() == 0 && !lane.partition.crashWatch.notesTasks(now)) {
             return false;
         }
         lane.detain();
-        if (lane.strikes > 0) {
-            suspects.addLast(lane);
-        } else {
-            note(lane);
+        if (lane.strikes() > 0) {
+            trials.add(lane);
+            advance(now);
+            if (!called.remove(lane)) {
+                Gate.leave(lane, now);
+                return true;
+            }
         }
+        note(lane, now);
         return true;
     }
 
-    /** Slots promised to detained lanes. */
+    /** Slots promised to noted lanes. */
     int reserved() {
-        return awaitingCommit.size() + cleared.size();
+        return notes.size() + cleared.size();
     }
 
-    boolean isIsolating() {
-        return alone != null || !suspects.isEmpty();
+    boolean hasSuspects() {
+        return !trials.isEmpty() || !called.isEmpty() || !onTrial.isEmpty();
     }
 
     boolean hasCleared() {
         return !cleared.isEmpty();
     }
 
-    /**
-     * The next lane whose note is committed. If it may no longer start, it goes back in line and this returns null: it
-     * would keep its slot, or as a suspect the whole pool, from other queues and types.
-     */
+    /** Whether a suspect's turn has come, and its queue has a slot for it. */
+    boolean hasCalled(long now) {
+        return !called.isEmpty() && called.getFirst().partition.queue.isOpen(now);
+    }
+
+    /** Promises that suspect a slot, or leaves it waiting at its gate. */
+    void admitCalled(long now) {
+        Lane lane = called.removeFirst();
+        lane.recall();
+        if (Gate.admits(lane, now)) {
+            lane.detain();
+            note(lane, now);
+        }
+    }
+
+    /** The next lane whose note is committed. If it may no longer start, it goes back in line and this returns null. */
     @Nullable
     Lane release(long now) {
         Lane lane = cleared.removeFirst();
+        lane.partition.queue.busySlots--;
         if (lane.partition.queue.isOpen(now) && Gate.stillAdmits(lane)) {
             return lane;
         }
-        ended(lane);
+        withdraw(lane);
         lane.partition.sendBack(lane, now);
         return null;
     }
 
-    /** Gives the next suspect its turn once the worker is at rest. */
-    void advance(int running) {
-        if (alone == null && !suspects.isEmpty() && running == 0 && reserved() == 0) {
-            alone = suspects.removeFirst();
-            note(alone);
+    /** Clears the suspects that have run for long enough, and calls the next. */
+    void advance(long now) {
+        for (Lane lane : List.copyOf(onTrial)) {
+            Suspicion suspicion = requireNonNull(lane.suspicion);
+            if (lane.is(Lane.State.RUNNING)
+                    && suspicion.strikes < Suspicion.CONDEMNED
+                    && now - suspicion.startedAt >= suspicion.trialMillis()) {
+                suspicion.strikes = 0;
+                suspicion.decisive = false;
+                endTrial(lane);
+            }
+        }
+        if (!called.isEmpty() && !called.getFirst().partition.queue.isServed(now)) {
+            trials.add(called.removeFirst());
+        }
+        if (called.isEmpty() && !trials.isEmpty()) {
+            called.addAll(trials.next(onTrial.size() + withdrawals.size(), slots.capacity(), now));
         }
     }
 
     /** Call when a noted lane's attempt is over, or will not be made. */
-    void ended(Lane lane) {
-        lane.noted = false;
-        if (lane == alone) {
-            withdrawnAt = lane.partition.changedUrgently();
-        }
+    void withdraw(Lane lane) {
+        lane.unnote();
+        endTrial(lane);
     }
 
     void committed(Partition partition, long version) {
-        awaitingCommit.removeIf(
-                note -> note.lane().partition == partition && note.version() <= version && cleared.add(note.lane()));
-        if (alone != null && alone.partition == partition && withdrawnAt <= version) {
-            endTurn();
-        }
+        notes.removeIf(note -> note.isIn(partition, version) && cleared.add(note.lane()));
+        withdrawals.removeIf(withdrawal -> withdrawal.isIn(partition, version));
     }
 
     /** Forgets the lanes of a partition that starts nothing more. */
     void close(Partition partition) {
+        int reserved = reserved();
+        notes.removeIf(note -> note.lane().partition == partition);
+        cleared.removeIf(lane -> lane.partition == partition);
+        partition.queue.busySlots -= reserved - reserved();
+        called.removeIf(lane -> lane.partition == partition);
+        trials.forget(partition);
         for (Lane lane : partition.lanes.all()) {
             if (lane.is(Lane.State.CLEARING)) {
-                lane.noted = false;
+                withdraw(lane);
             }
         }
-        awaitingCommit.removeIf(note -> note.lane().partition == partition);
-        cleared.removeIf(lane -> lane.partition == partition);
-        suspects.removeIf(lane -> lane.partition == partition);
-        if (alone != null && alone.partition == partition) {
-            if (partition.dropped) {
-                endTurn();
-            } else if (alone.is(Lane.State.CLEARING)) {
-                ended(alone);
-            }
+        if (partition.dropped) {
+            onTrial.removeIf(lane -> lane.partition == partition);
+            withdrawals.removeIf(withdrawal -> withdrawal.lane().partition == partition);
         }
     }
 
-    private void note(Lane lane) {
-        lane.noted = true;
-        awaitingCommit.add(new Note(lane, lane.partition.changedUrgently()));
+    private void note(Lane lane, long now) {
+        lane.note(now);
+        if (lane.strikes() > 0) {
+            onTrial.add(lane);
+        }
+        lane.partition.queue.busySlots++;
+        notes.add(new Change(lane, lane.partition.changedUrgently()));
     }
 
-    private void endTurn() {
-        alone = null;
-        withdrawnAt = Long.MAX_VALUE;
+    private void endTrial(Lane lane) {
+        if (onTrial.remove(lane)) {
+            withdrawals.add(new Change(lane, lane.partition.changedUrgently()));
+        }
     }
 }

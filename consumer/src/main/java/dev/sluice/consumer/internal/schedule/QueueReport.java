@@ -9,7 +9,7 @@ import java.util.List;
  * @param gated keys held back by a type's pause, cap or circuit breaker, or by the fence
  * @param oldestReadyMillis the timestamp of the oldest task that needs only a slot, or 0
  * @param hasTasksDue whether some task should be starting, as far as its own state, pauses and rate limits go
- * @param parkingFull whether so many keys are parked that nothing more is read
+ * @param parkingRoom how many more keys may be parked
  */
 public record QueueReport(
         int bufferedTasks,
@@ -18,8 +18,13 @@ public record QueueReport(
         int gated,
         long oldestReadyMillis,
         boolean hasTasksDue,
-        boolean parkingFull,
+        int parkingRoom,
         List<PartitionReport> partitions) {
+
+    /** Whether so many keys are parked that nothing more is read. */
+    public boolean parkingFull() {
+        return parkingRoom <= 0;
+    }
 
     /** How long the oldest task that needs only a slot has been in the queue. */
     public long longestWait(long wallNow) {

@@ -25,6 +25,7 @@ public final class QueueState {
     private static final long STRIDE_OF_WEIGHT_ONE = 1 << 20;
 
     private static final int PLENTY = 8_192;
+    static final int MAX_SAVED_CHARS = 8 << 20;
 
     final QueueSettings settings;
     final Signals signals;
@@ -35,7 +36,7 @@ public final class QueueState {
 
     final Gates gates = new Gates();
     private final Limits limits;
-    /** How many slots it may hold, and how many it does. */
+    /** How many slots it may hold, and how many it holds or is promised. */
     int concurrency;
 
     int busySlots;
@@ -56,6 +57,7 @@ public final class QueueState {
 
     int readyLanes;
     int parkedSpans;
+    int savedChars;
     boolean anyRefused;
     private long leasedUntil = Long.MIN_VALUE;
 
@@ -168,7 +170,7 @@ public final class QueueState {
                 gates.waiting() + fenced.size(),
                 oldest,
                 due,
-                isParkingFull(),
+                limits.parkedSpans() - parkedSpans,
                 reportPartitions(now));
     }
 
@@ -228,8 +230,13 @@ public final class QueueState {
                 : throttled ? PauseReason.RATE_LIMITED : PauseReason.POOL_FULL;
     }
 
+    /** Whether its tasks may start, given a slot. */
+    boolean isServed(long now) {
+        return isLeased(now) && !paused;
+    }
+
     boolean isOpen(long now) {
-        return isLeased(now) && !paused && busySlots < concurrency;
+        return isServed(now) && busySlots < concurrency;
     }
 
     boolean hasReady(long now) {
@@ -287,6 +294,7 @@ public final class QueueState {
         buffer.add(-partition.buffer.jobs, -partition.buffer.bytes);
         readyLanes -= partition.ready.size();
         parkedSpans -= partition.parking.spans;
+        savedChars -= partition.savedChars;
     }
 
     private static void wake(Lane lane, long now) {

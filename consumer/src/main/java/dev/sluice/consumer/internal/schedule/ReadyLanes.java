@@ -22,10 +22,9 @@ final class ReadyLanes {
         return lane != null ? lane : inTurn.removeFirst();
     }
 
-    void remove(Lane lane) {
-        if (!overtaking.remove(lane)) {
-            inTurn.remove(lane);
-        }
+    void clear() {
+        overtaking.clear();
+        inTurn.clear();
     }
 
     boolean isEmpty() {

@@ -2,6 +2,7 @@ package dev.sluice.consumer.internal.schedule;
 
 import dev.sluice.common.internal.checkpoint.Checkpoint;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +11,11 @@ import org.jspecify.annotations.Nullable;
  * jobs of a batch share one slot, and end together.
  */
 public final class Scheduler {
+    /** How often suspects are looked at. */
+    private static final long TRIAL_TICK_MILLIS = 25;
+
     private final Queues queues = new Queues();
-    private final Quarantine quarantine = new Quarantine();
+    private final Quarantine quarantine;
     private final Slots slots;
     private final int concurrency;
     private long started;
@@ -20,6 +24,7 @@ public final class Scheduler {
     public Scheduler(int concurrency) {
         this.concurrency = concurrency;
         slots = new Slots(concurrency);
+        quarantine = new Quarantine(slots);
     }
 
     public QueueState addQueue(QueueSettings settings, Signals signals) {
@@ -45,11 +50,15 @@ public final class Scheduler {
         Ledger.read(partition, from, wallOffset);
         for (Job orphan : slots.running()) {
             if (orphan.partition().queue == queue && orphan.partition().claim.partition() == number) {
-                partition.laneFor(orphan.lane().id).block();
+                Lane lane = partition.laneFor(orphan.lane().id);
+                lane.orphaned = true;
+                lane.block();
             }
         }
         for (Lane lane : partition.lanes.all()) {
-            if (!lane.is(Lane.State.BLOCKED)) {
+            if (lane.handover != 0) {
+                partition.handover.await(lane);
+            } else if (!lane.orphaned) {
                 partition.place(lane, now);
             }
         }
@@ -69,18 +78,24 @@ public final class Scheduler {
         quarantine.close(partition);
     }
 
-    /** Forgets the partition. Its running jobs keep their slots until they end, and change nothing then. */
-    public void drop(Partition partition, long now) {
+    /** The partition is another worker's. The jobs that it has {@linkplain Partition#handOver carried} still count. */
+    public void letGo(Partition partition, long now) {
         if (!partition.dropped) {
-
             partition.queue.drop(partition);
             close(partition, now);
+            partition.empty();
         }
+    }
+
+    /** Forgets the partition. Its running jobs keep their slots until they end, and change nothing then. */
+    public void drop(Partition partition, long now) {
+        partition.abandoned = true;
+        letGo(partition, now);
     }
 
     /** Whether {@link #take} is worth calling. */
     public boolean hasWork(long now) {
-        return quarantine.hasCleared() || nextQueue(now) != null;
+        return quarantine.hasCleared() || (hasFreeSlot() && (quarantine.hasCalled(now) || queues.next(now) != null));
     }
 
     /** The next job to run, now holding a slot. The rest of its batch, if any, hangs from it. */
@@ -89,10 +104,14 @@ public final class Scheduler {
             Lane lane;
             if (quarantine.hasCleared()) {
                 lane = quarantine.release(now);
+            } else if (!hasFreeSlot()) {
+                return null;
+            } else if (quarantine.hasCalled(now)) {
+                quarantine.admitCalled(now);
+                continue;
             } else {
-                QueueState queue = nextQueue(now);
+                QueueState queue = queues.next(now);
                 if (queue == null) {
-                    quarantine.advance(slots.busy());
                     return null;
                 }
                 PendingBatch due = queue.dueBatch(now);
@@ -102,7 +121,7 @@ public final class Scheduler {
                 lane = admit(queue, now);
             }
             if (lane != null) {
-                if (lane.gate == null || !lane.gate.batches || lane.strikes > 0) {
+                if (lane.gate == null || !lane.gate.batches || lane.strikes() > 0) {
                     return start(lane, true, now);
                 }
                 lane.gate.pendingBatch.add(lane, now);
@@ -121,9 +140,8 @@ public final class Scheduler {
 
     /** The task needs nothing more. */
     public void finish(Job job, long now) {
-        if (end(job, now)) {
-            job.partition().finish(job.lane(), now);
-        }
+        end(job, now);
+        job.partition().finish(job.lane(), now);
     }
 
     /**
@@ -133,49 +151,56 @@ public final class Scheduler {
      * @param error to keep for {@link Job#lastError}, in checkpoints too; null leaves what is kept
      */
     public void retry(Job job, long due, boolean spendsAttempt, int idHash, @Nullable String error, long now) {
-        if (end(job, now)) {
-            Lane lane = job.lane();
-            lane.failures += spendsAttempt ? 1 : 0;
-            lane.due = due;
-            lane.idHash = idHash;
-            lane.keepError(error != null ? error : lane.error);
-            lane.strikes = 0;
-            lane.partition.place(lane, now);
-        }
+        end(job, now);
+        Lane lane = job.lane();
+        lane.failures += spendsAttempt ? 1 : 0;
+        lane.due = due;
+        lane.idHash = idHash;
+        lane.keepError(error != null ? error : lane.error);
+        lane.suspicion = null;
+        lane.partition.unfinished(lane, now);
     }
 
     /** The attempt was called off, and counts for nothing. */
     public void putBack(Job job, long now) {
-        if (end(job, now)) {
-            job.partition().place(job.lane(), now);
-        }
+        end(job, now);
+        job.partition().unfinished(job.lane(), now);
     }
 
-    /** The attempt met trouble that another task may have caused, so it runs again alone, at no cost. */
+    /** The attempt met trouble that another task may have caused, so it gets a trial, at no cost. */
     public void suspect(Job job, long now) {
+        Suspicion suspicion = putBackSuspected(job, now);
+        suspicion.strikes = Math.max(Suspicion.SUSPECTED, suspicion.strikes);
+    }
 
-        job.lane().strikes = Math.max(1, job.lane().strikes);
-        putBack(job, now);
+    /** The attempt is ending the process, after running for this long. */
+    public void accuse(Job job, long ranMillis, long now) {
+        Suspicion suspicion = putBackSuspected(job, now);
+        suspicion.strikes = suspicion.strikes >= Suspicion.ACCUSED ? Suspicion.CONDEMNED : Suspicion.ACCUSED;
+        suspicion.life = Math.max(suspicion.life, ranMillis);
+    }
+
+    /** Keeps a running job's state for its next attempt, in checkpoints too. Returns false if there is no room. */
+    public boolean save(Job job, String state) {
+        job.partition().version++;
+        return job.lane().keepSaved(state);
     }
 
     /**
      * The task is on its way to another topic. It frees its slot, but is unfinished and blocks its key until
-     * {@link #forwarded}. If its partition is gone, it must not be sent.
+     * {@link #forwarded}. Unless it {@linkplain Job#isOwned is owned}, it must not be sent.
      */
     public void forward(Job job, long now) {
-        if (end(job, now)) {
-            job.lane().forward();
-            job.partition().forwarding++;
-        }
+        end(job, now);
+        job.lane().forward();
+        job.partition().forwarding++;
     }
 
     /** The broker has acknowledged the task's next home. */
     public void forwarded(Job job, long now) {
         Partition partition = job.partition();
         partition.forwarding--;
-        if (!partition.dropped) {
-            partition.finish(job.lane(), now);
-        }
+        partition.finish(job.lane(), now);
     }
 
     /** Wakes what is due and parks what clogs. Call it by the time it returns, and at least every 50 ms under load. */
@@ -184,8 +209,11 @@ public final class Scheduler {
         for (QueueState queue : queues.all) {
             next = Math.min(next, queue.tick(now));
         }
-        quarantine.advance(slots.busy());
-        return next;
+        if (!quarantine.hasSuspects()) {
+            return next;
+        }
+        quarantine.advance(now);
+        return Math.min(next, now + TRIAL_TICK_MILLIS);
     }
 
     /** Whether no task is in memory. */
@@ -210,13 +238,20 @@ public final class Scheduler {
         return slots.running();
     }
 
-    /** Whether suspects are being run one at a time. */
-    public boolean isIsolating() {
-        return quarantine.isIsolating();
+    /** Whether some task is suspected of killing workers. */
+    public boolean hasSuspects() {
+        return quarantine.hasSuspects();
     }
 
-    private @Nullable QueueState nextQueue(long now) {
-        return slots.free() > quarantine.reserved() && !quarantine.isIsolating() ? queues.next(now) : null;
+    private boolean hasFreeSlot() {
+        return slots.free() > quarantine.reserved();
+    }
+
+    private Suspicion putBackSuspected(Job job, long now) {
+        putBack(job, now);
+        Lane lane = job.lane();
+        lane.suspicion = Objects.requireNonNullElseGet(lane.suspicion, Suspicion::new);
+        return lane.suspicion;
     }
 
     /** The queue's next lane, or null if the fence, its gate or the quarantine keeps it. */
@@ -251,8 +286,8 @@ public final class Scheduler {
         return job;
     }
 
-    /** Frees the job's slot, and tells whether its partition is still this worker's. */
-    private boolean end(Job job, long now) {
+    /** Frees the job's slot. */
+    private void end(Job job, long now) {
         slots.vacate(job);
         Lane lane = job.lane();
         Partition partition = lane.partition;
@@ -262,22 +297,20 @@ public final class Scheduler {
         partition.version++;
         if (partition.dropped) {
             unblockSuccessor(lane, now);
-            return false;
-        }
-        if (job.watched) {
+        } else if (job.watched) {
             partition.crashWatch.watchedEnded(now);
         }
-        if (lane.noted) {
-            quarantine.ended(lane);
+        if (lane.suspicion != null) {
+            quarantine.withdraw(lane);
         }
-        return true;
     }
 
     private static void unblockSuccessor(Lane old, long now) {
         Partition successor = old.partition.queue.partitions.get(old.partition.claim.partition());
         Lane lane = successor == null ? null : successor.lanes.get(old.id);
-        if (lane != null && lane.is(Lane.State.BLOCKED)) {
-            lane.partition.place(lane, now);
+        if (lane != null && lane.orphaned) {
+            lane.orphaned = false;
+            lane.partition.unblock(lane, now);
         }
     }
 }

@@ -138,6 +138,7 @@ final class KafkaLinks implements AutoCloseable {
                 door,
                 member,
                 storage,
+                controls.handovers(),
                 ClientSettings.timing(clients, plan.drainTimeout()),
                 clock,
                 problems,

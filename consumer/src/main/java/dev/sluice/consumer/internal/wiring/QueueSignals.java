@@ -107,6 +107,12 @@ final class QueueSignals implements Signals, PartitionOwner.Listener {
     }
 
     @Override
+    public void retriesInherited() {
+        link().controls().tookPartitions();
+        readers.controls().wake();
+    }
+
+    @Override
     public CompletableFuture<?> leaving(Set<Integer> partitions) {
         return partitions.contains(0) ? readers.delays().resign(fleet) : CompletableFuture.completedFuture(null);
     }

@@ -178,7 +178,17 @@ class FenceKeeperTest {
     }
 
     private static Held lane(long key, long from, long last) {
-        return new Held(key, 1, 0, 0, 0, false, false, null, List.of(new Checkpoint.Span(false, from, last, 1, null)));
+        return new Held(
+                key,
+                1,
+                0,
+                0,
+                0,
+                false,
+                false,
+                null,
+                List.of(new Checkpoint.Span(false, from, last, 1, null)),
+                Checkpoint.Extras.NONE);
     }
 
     private void append(int partition, Long... keys) {

@@ -3,32 +3,12 @@ package dev.sluice.consumer.internal.schedule;
 import static dev.sluice.consumer.internal.schedule.Rig.offsets;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** CrashWatch and quarantine. */
+/** How a crash is narrowed down to the tasks that were running. */
 class CrashTest {
     private Rig rig = new Rig(4, Rig.ROOMY);
-
-    @Test
-    void theSixthStartCondemnsTheKillerAndNoOther() {
-        rig.publish("a", "killer", "b", "c", "d");
-        List<Long> condemned = new ArrayList<>();
-        int starts = 1;
-        for (List<Job> jobs = rig.start(); !jobs.isEmpty(); jobs = rig.start()) {
-            if (jobs.stream().anyMatch(job -> rig.hasKey(job, "killer") && !job.condemned())) {
-                rig = rig.crash();
-                assertThat(++starts).isLessThanOrEqualTo(6);
-            } else {
-                jobs.stream().filter(Job::condemned).forEach(job -> condemned.add(job.offset()));
-                jobs.forEach(job -> rig.core.finish(job, rig.now));
-            }
-        }
-
-        assertThat(condemned).containsExactly(1L);
-        assertThat(rig.partition.unfinished()).isZero();
-    }
 
     @Test
     void oneCrashHurriesCommitsAndASecondHoldsEachTaskForOne() {
@@ -55,7 +35,7 @@ class CrashTest {
                 rig.run(100, job -> false);
             }
             rig.publish("a", "b", "c", "d");
-            assertThat(rig.start()).hasSize(4).noneMatch(Job::alone);
+            assertThat(rig.start()).hasSize(4).noneMatch(Job::suspected);
             rig.commit();
             assertThat(rig.stored.summary().crashes()).isZero();
             rig = rig.crash();
@@ -74,38 +54,9 @@ class CrashTest {
 
         rig.start();
 
-        assertThat(rig.crash().start()).singleElement().matches(Job::alone);
-    }
-
-    @Test
-    void innocentSuspectsRunOneAtATimeAndThenFullConcurrencyReturns() {
-        rig.publish("a", "b", "c", "d");
-        makeSuspects();
-        rig.publish("a", "b", "c", "d");
-
-        for (int i = 0; i < 4; i++) {
-            List<Job> jobs = rig.start();
-            assertThat(jobs).singleElement().matches(Job::alone).matches(job -> !job.condemned());
-            rig.core.finish(jobs.get(0), 0);
-        }
-
-        assertThat(offsets(rig.start())).containsExactlyInAnyOrder(4L, 5L, 6L, 7L);
-    }
-
-    @Test
-    void nothingStartsWhileACommitStillNamesARevokedSuspect() {
-        rig.publish("a");
-        makeSuspects();
-        rig.read();
-        assertThat(rig.core.take(0)).isNull();
-        rig.commit();
-
-        rig.core.close(rig.partition, rig.now);
-
-        assertThat(rig.core.isIsolating()).isTrue();
-        rig.commit();
-        assertThat(rig.core.isIsolating()).isFalse();
-        assertThat(rig.stored.held()).singleElement().matches(held -> !held.noted());
+        rig = rig.crash();
+        rig.pass(500);
+        assertThat(rig.start()).singleElement().matches(Job::suspected);
     }
 
     @Test
@@ -114,24 +65,23 @@ class CrashTest {
         rig = rig.crash().crash();
         rig.start();
 
-        assertThat(rig.handOver().start()).singleElement().matches(job -> !job.alone());
+        assertThat(rig.handOver().start()).singleElement().matches(job -> !job.suspected());
     }
 
     @Test
-    void aTaskThatRanOutOfMemoryRunsAgainAloneAtNoCost() {
+    void aTaskThatRanOutOfMemoryIsTriedAtNoCostBesideTheOthers() {
         rig.publish("a", "b");
+        rig.pass(500);
+        rig.core.suspect(rig.start().get(0), rig.now);
+        rig.publish("c");
+
         List<Job> jobs = rig.start();
-        rig.core.suspect(jobs.get(0), 0);
-        assertThat(rig.start()).isEmpty();
 
-        rig.core.finish(jobs.get(1), 0);
-
-        assertThat(rig.start()).singleElement().matches(Job::alone).returns(0, Job::failures);
-    }
-
-    private void makeSuspects() {
-        rig = rig.crash().crash();
-        rig.start();
-        rig = rig.crash();
+        assertThat(offsets(jobs)).containsExactlyInAnyOrder(0L, 2L);
+        assertThat(jobs)
+                .filteredOn(Job::suspected)
+                .singleElement()
+                .returns(0L, Job::offset)
+                .returns(0, Job::failures);
     }
 }

@@ -56,17 +56,19 @@ class GateTest {
     }
 
     @Test
-    void aSuspectInAPausedQueueGivesUpThePool() {
+    void aSuspectInAPausedQueueGivesUpItsSlot() {
         rig.publish("a");
-        rig.core.suspect(rig.start().get(0), 0);
-        assertThat(rig.core.take(0)).isNull();
+        rig.pass(500);
+        rig.core.suspect(rig.start().get(0), rig.now);
+        assertThat(rig.core.take(rig.now)).isNull();
+        assertThat(rig.queue.busySlots).isOne();
 
-        rig.queue.pause(true, Set.of(), 0);
+        rig.queue.pause(true, Set.of(), rig.now);
         assertThat(rig.start()).isEmpty();
-        assertThat(rig.core.isIsolating()).isFalse();
+        assertThat(rig.queue.busySlots).isZero();
 
-        rig.queue.pause(false, Set.of(), 0);
-        assertThat(rig.start()).singleElement().matches(Job::alone);
+        rig.queue.pause(false, Set.of(), rig.now);
+        assertThat(rig.start()).singleElement().matches(Job::suspected);
     }
 
     @Test

@@ -29,13 +29,13 @@ class HandoverTest {
         rig.core.drop(rig.partition, rig.now);
         rig.assign(rig.stored);
         assertThat(rig.start()).as("their keys are still running").isEmpty();
-        Checkpoint before = rig.partition.checkpoint(false, 0);
+        Checkpoint before = rig.partition.checkpoint(false, 0, 0);
 
         rig.core.finish(stale.get(0), 0);
         rig.core.forward(stale.get(1), 0);
         assertThat(stale.get(1).isOwned()).isFalse();
 
-        assertThat(rig.partition.checkpoint(false, 0).queueRanges()).isEqualTo(before.queueRanges());
+        assertThat(rig.partition.checkpoint(false, 0, 0).queueRanges()).isEqualTo(before.queueRanges());
         assertThat(rig.runAll()).containsExactlyInAnyOrder(0L, 1L, 2L);
         assertThat(rig.queue.buffer.jobs).isZero();
     }

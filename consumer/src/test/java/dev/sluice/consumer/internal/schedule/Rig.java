@@ -197,7 +197,7 @@ final class Rig implements Signals {
     }
 
     private Checkpoint store(boolean clean) {
-        String text = CheckpointCodec.encode(new CommitNote.Inline(partition.checkpoint(clean, 0)));
+        String text = CheckpointCodec.encode(new CommitNote.Inline(partition.checkpoint(clean, now, 0)));
         stored = ((CommitNote.Inline) CheckpointCodec.decode(text).orElseThrow()).checkpoint();
         return stored;
     }
