@@ -110,13 +110,13 @@ export function queuePage({ fleet, draw, attempt }) {
       charts(points, draw),
       card("Workers", status.backlog > 0 && status.secondsToDrain !== null && h("span.faint", "Drains in ", drain(status)),
         status.workers ? table(workerColumns, status.workerLoads) : noWorkers(fleet.queue)),
+      settings(),
       card("Partitions", null, table(partitionColumns(fleet), status.partitions)),
       h("div.pair",
         card("Find or cancel a task", null, h("form.padded.inline", { onsubmit: submitted(lookUp) },
           h("input", { name: "id", placeholder: "Task id", "aria-label": "Task id", required: true }),
           h("button", "Find"))),
         pausedTypes()),
-      settings(),
     ],
   };
 }
