@@ -110,7 +110,7 @@ class SettingsTest {
             queue.sluice.set(queue.fleet, NONE.withRate(40));
             soon().until(() -> share.applyAsDouble(0) == 40);
             queue.sendNumbered(20_000, i -> "k" + i);
-            start.apply(1);
+            var unused = start.apply(1);
             soon().until(() -> share.applyAsDouble(0) == 20 && share.applyAsDouble(1) == 20 && starts.get() > 0);
             // A slow machine can only lower the rate, so only the upper bound is checked.
             assertThat((double) starts.get()).isLessThan(44 * (System.nanoTime() - began) / 1e9 + 20);
