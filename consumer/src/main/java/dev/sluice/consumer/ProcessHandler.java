@@ -9,7 +9,8 @@ public interface ProcessHandler extends Handler<byte[]>, AutoCloseable {
     /**
      * Runs {@code sh -c COMMAND} once for each task, with the payload on stdin and the task's id, type, key and attempt
      * in {@code SLUICE_} variables. Exit status 0 succeeds, 65 rejects, and any other retries. A tracked task's result
-     * is what the command printed.
+     * is what the command printed. {@code SLUICE_SAVED} holds the {@linkplain TaskContext#saved saved state}, and a line of
+     * output with the value of {@code SLUICE_SAVE}, a space and JSON saves one.
      *
      * @throws IllegalArgumentException if the shell cannot parse the command
      */

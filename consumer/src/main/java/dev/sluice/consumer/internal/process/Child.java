@@ -29,9 +29,9 @@ final class Child {
     }
 
     /** Starts reading the child's output and waiting for its end. */
-    void watch(ProcessGroups groups, int maxLineBytes, Consumer<String> stdout) {
+    void watch(ProcessGroups groups, int maxLineBytes, Consumer<String> stdout, Consumer<String> stderr) {
         threads.execute(() -> drain(() -> Lines.read(process.getInputStream(), maxLineBytes, stdout)));
-        threads.execute(() -> drain(() -> Lines.read(process.getErrorStream(), ChildLog.MAX_LINE, log::stderr)));
+        threads.execute(() -> drain(() -> Lines.read(process.getErrorStream(), SaveLines.MAX_LINE, stderr)));
         threads.execute(() -> bury(groups));
     }
 

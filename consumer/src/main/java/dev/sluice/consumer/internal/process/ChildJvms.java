@@ -1,5 +1,7 @@
 package dev.sluice.consumer.internal.process;
 
+import tools.jackson.databind.util.RawValue;
+
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sluice.common.Codec;
@@ -75,7 +77,7 @@ public final class ChildJvms implements AutoCloseable {
         if (binding instanceof Binding.Batched<?> batched) {
             BatchHandler<Optional<byte[]>> handler = batch -> {
                 var items = batch.stream()
-                        .map(item -> Request.Item.of(item.payload().orElse(null), item.task()))
+                        .map(item -> itemOf(item.payload(), item.task()))
                         .toList();
                 var tasks = batch.stream().map(BatchHandler.Item::task).toList();
                 call(
@@ -87,7 +89,7 @@ public final class ChildJvms implements AutoCloseable {
             return new Binding.Batched<>(type, handler, batched.size(), batched.linger());
         }
         return new Binding.Blocking<>(type, (value, task) -> {
-            Request request = Request.of(type, List.of(Request.Item.of(value.orElse(null), task)));
+            Request request = Request.of(type, List.of(itemOf(value, task)));
             call(request, List.of(task), patience, (place, error) -> {
                 throw error;
             });
@@ -104,13 +106,17 @@ public final class ChildJvms implements AutoCloseable {
         pool.close();
     }
 
-    private void call(
+    private static Request.Item itemOf(Optional<byte[]> value, TaskContext task) {
+ return Request.Item.of(value.orElse(null), task, ChildState.savedBy(task)); }
+
+private void call(
             Request request, List<TaskContext> tasks, Duration patience, BiConsumer<Integer, RuntimeException> failed)
             throws InterruptedException, ExecutionException {
         byte[] question = TaskServer.line(request);
         PoolChild jvm = pool.take(patience).orElseThrow(() -> Verdict.postpone(PAUSE));
         List<Report> ends = new ArrayList<>();
-        Optional<List<Report>> answer = jvm.run(question, tasks.get(0).id(), line -> read(line, tasks, ends));
+List<ChildState> states = tasks.stream().map(ChildState::new).toList();
+        Optional<List<Report>> answer = jvm.run(question, tasks.get(0).id(), line -> read(line, tasks, states, ends));
         if (answer.isEmpty()) {
             Exit exit = jvm.child().exit().get();
             throw children.fellToStop(jvm.child(), exit)
@@ -127,7 +133,7 @@ public final class ChildJvms implements AutoCloseable {
         }
     }
 
-    private static Optional<List<Report>> read(String line, List<TaskContext> tasks, List<Report> ends) {
+    private static Optional<List<Report>> read(String line, List<TaskContext> tasks, List<ChildState> states, List<Report> ends) {
         Report report;
         try {
             report = DefaultJson.MAPPER.readValue(line, Report.class);
@@ -138,7 +144,8 @@ public final class ChildJvms implements AutoCloseable {
         if (report.progress() != null) {
             tasks.get(report.item())
                     .progress(report.progress().fraction(), report.progress().message());
-        } else {
+        } else if (report.save() != null) { states.get(report.item()).keep(new RawValue(report.save()));
+} else {
             ends.add(report);
         }
         return ends.size() == tasks.size() ? Optional.of(ends) : Optional.empty();

@@ -55,7 +55,7 @@ final class ChildLog {
 
     synchronized void stderr(String line) {
         stdout(line);
-        stderr.add(line);
+        stderr.add(Text.cap(line, MAX_LINE));
     }
 
     synchronized Exit exit(int status) {

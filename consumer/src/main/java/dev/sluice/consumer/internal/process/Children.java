@@ -38,7 +38,7 @@ final class Children implements AutoCloseable {
         ChildLog log = ChildLog.silent();
         String problem;
         try {
-            Exit exit = start(List.of("-n", "-c", command), Map.of(), log, ChildLog.MAX_LINE, log::stdout)
+            Exit exit = start(List.of("-n", "-c", command), Map.of(), log, ChildLog.MAX_LINE, log::stdout, log::stderr)
                     .exit()
                     .join();
             if (exit.status() == 0) {
@@ -58,7 +58,7 @@ final class Children implements AutoCloseable {
 
     /** Starts {@code sh} with these arguments. Not interruptible, so that no child is left without an owner. */
     Child start(
-            List<String> arguments, Map<String, String> environment, ChildLog log, int maxLine, Consumer<String> stdout)
+            List<String> arguments, Map<String, String> environment, ChildLog log, int maxLine, Consumer<String> stdout, Consumer<String> stderr)
             throws IOException {
         CompletableFuture<Child> started = new CompletableFuture<>();
         threads.execute(() -> {
@@ -66,7 +66,7 @@ final class Children implements AutoCloseable {
                 Child child = new Child(groups.shell(arguments, environment), log, threads);
                 living.add(child);
                 var unused = child.exit().whenComplete((exit, error) -> living.remove(child));
-                child.watch(groups, maxLine, stdout);
+                child.watch(groups, maxLine, stdout, stderr);
                 started.complete(child);
             } catch (IOException | RuntimeException | Error e) {
                 started.completeExceptionally(e);

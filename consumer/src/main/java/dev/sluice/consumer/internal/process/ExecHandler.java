@@ -1,5 +1,7 @@
 package dev.sluice.consumer.internal.process;
 
+import java.util.function.Consumer;
+
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.ProcessHandler;
 import dev.sluice.consumer.TaskContext;
@@ -83,17 +85,13 @@ public final class ExecHandler implements ProcessHandler {
     }
 
     private Child start(TaskContext task, @Nullable Stdout stdout) {
-        Invocation invocation = Invocation.of(command, task);
+        SaveLines saves = new SaveLines(task);
+Invocation invocation = Invocation.of(command, task, saves.word);
         ChildLog log = new ChildLog(ChildLog.labelOf(task.id()));
         try {
-            int maxLine = stdout == null ? ChildLog.MAX_LINE : Stdout.MAX_LINE;
-            return children.start(invocation.arguments(), invocation.environment(), log, maxLine, line -> {
-                log.stdout(line);
-                if (stdout != null) {
-                    stdout.add(line);
-                }
-            });
-        } catch (IOException e) {
+            int maxLine = stdout == null ? SaveLines.MAX_LINE : Stdout.MAX_LINE;
+Consumer<String> output = line -> { log.stdout(line); if (stdout != null) { stdout.add(line); } };
+return children.start(invocation.arguments(), invocation.environment(), log, maxLine, saves.before(output), saves.before(log::stderr)); } catch (IOException e) {
             if (!hasRun) {
                 throw failedToStart(String.valueOf(e.getMessage()));
             }

@@ -1,5 +1,7 @@
 package dev.sluice.consumer.internal.process;
 
+import java.util.Objects;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.internal.text.Text;
@@ -15,7 +17,7 @@ record Invocation(List<String> arguments, Map<String, String> environment) {
     /** Even when escaped, this stays below Linux's 128 KiB for one variable. */
     private static final int MAX_VALUE = 8192;
 
-    static Invocation of(String command, TaskContext task) {
+    static Invocation of(String command, TaskContext task, String saveWord) {
         Map<String, String> environment = new HashMap<>();
         byte[] key = task.keyBytes();
         String keyText = passable(key == null ? null : new String(key, UTF_8));
@@ -23,7 +25,9 @@ record Invocation(List<String> arguments, Map<String, String> environment) {
         environment.put("SLUICE_TYPE", passable(task.type()));
         environment.put("SLUICE_KEY", keyText);
         environment.put("SLUICE_ATTEMPT", Integer.toString(task.attempt()));
-        environment.put(
+        environment.put("SLUICE_SAVE", saveWord);
+environment.put("SLUICE_SAVED", Objects.requireNonNullElse(ChildState.savedBy(task), ""));
+environment.put(
                 "SLUICE_KEY_BASE64",
                 key == null || key.length > MAX_VALUE ? "" : Base64.getEncoder().encodeToString(key));
 

@@ -40,11 +40,13 @@ public final class PoolHandler implements ProcessHandler {
     public void handle(byte[] payload, TaskContext task) throws InterruptedException, ExecutionException {
         byte[] request = PoolProtocol.request(payload, task);
         PoolChild worker = pool.take();
-        Duration waited = worker.child().age();
+        ChildState state = new ChildState(task);
+Duration waited = worker.child().age();
         Optional<Reply> reply = worker.run(request, task.id(), line -> {
             Optional<Reply> found = PoolProtocol.reply(line, task.id());
             worker.log(found.map(Reply::before).orElse(line));
-            return found;
+            found.map(Reply::save).ifPresent(state::keep);
+return found.filter(Reply::ends);
         });
         if (reply.isPresent()) {
             pool.works().complete(null);

@@ -38,11 +38,11 @@ final class PoolProtocol {
 
     /**
      * @param before what the child printed on the same line before it
+     * @param ends false for a line that only saves a state
      * @param whole false if the line broke off after its id and verdict
      */
     record Reply(
-            String before,
-            boolean ok,
+            String before, boolean ends, @Nullable JsonNode save, boolean ok,
             boolean retry,
             @Nullable JsonNode result,
             String error,
@@ -63,7 +63,9 @@ final class PoolProtocol {
                 json.writeBinaryProperty("keyBase64", key);
             }
             json.writeNumberProperty("attempt", task.attempt());
-            Optional<String> text = Payloads.jsonLine(payload);
+            String saved = ChildState.savedBy(task);
+if (saved != null) { json.writeName("saved").writeRawValue(saved); }
+Optional<String> text = Payloads.jsonLine(payload);
             if (text.isPresent()) {
                 json.writeName("payload").writeRawValue(text.get());
             } else {
@@ -102,16 +104,15 @@ final class PoolProtocol {
 
     private static Optional<Reply> replyOf(ObjectNode fields, boolean whole, String taskId, Supplier<String> before) {
         JsonNode id = fields.path("id");
-        if (!fields.path("ok").isBoolean()
-                || !id.isValueNode()
+        boolean ends = fields.path("ok").isBoolean();
+if (!(ends || (whole && fields.has("save") && !fields.has("ok"))) || !id.isValueNode()
                 || !id.asString().equals(taskId)) {
             return Optional.empty();
         }
         JsonNode retry = fields.path("retry");
         JsonNode error = fields.path("error");
         return Optional.of(new Reply(
-                before.get(),
-                fields.path("ok").booleanValue(),
+                before.get(), ends, fields.hasNonNull("save") ? fields.get("save") : null, ends && fields.path("ok").booleanValue(),
                 !retry.isBoolean() || retry.booleanValue(),
                 fields.hasNonNull("result") ? fields.get("result") : null,
                 error.isContainer() ? error.toString() : error.asString(""),

@@ -1,5 +1,7 @@
 package dev.sluice.consumer.internal.process;
 
+import dev.sluice.consumer.internal.attempt.SavedState;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.consumer.CancelReason;
@@ -17,6 +19,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 final class FakeTask implements TaskContext {
     final CompletableFuture<String> outcome = new CompletableFuture<>();
     volatile Object result;
+volatile String saved;
 
     private final byte[] key;
     private Thread thread;
@@ -111,7 +114,11 @@ final class FakeTask implements TaskContext {
     @Override
     public void progress(double fraction, String message) {}
 
-    @Override
+    @Override public boolean save(Object state) { saved = SavedState.write(state); return true; }
+
+@Override public <T> Optional<T> saved(Class<T> type) { return SavedState.read(saved, type); }
+
+@Override
     public void result(Object result) {
         this.result = result;
     }

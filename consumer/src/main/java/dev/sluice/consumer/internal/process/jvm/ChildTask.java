@@ -1,5 +1,7 @@
 package dev.sluice.consumer.internal.process.jvm;
 
+import dev.sluice.consumer.internal.attempt.SavedState;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.internal.text.Text;
@@ -27,7 +29,8 @@ final class ChildTask implements TaskContext {
     private final Request.Item item;
     private final Consumer<Report> reports;
     private final boolean tracked;
-    private volatile @Nullable Object result;
+    private volatile @Nullable String saved;
+private volatile @Nullable Object result;
     private volatile @Nullable Throwable error;
     /** Guarded by this, so that a thread which the handler left behind cannot report on the next task. */
     private boolean ended;
@@ -36,6 +39,7 @@ final class ChildTask implements TaskContext {
         this.place = place;
         this.item = request.items().get(place);
         this.reports = reports;
+this.saved = item.saved();
         record = new ConsumerRecord<>(request.queue(), 0, 0, item.key(), item.value());
         item.headers().forEach(header -> record.headers().add(header.name(), header.value()));
         tracked = header(TaskHeaders.TRACK) != null;
@@ -51,8 +55,8 @@ final class ChildTask implements TaskContext {
         Throwable cause = error != null ? error : thrown;
         reports.accept(
                 cause != null
-                        ? new Report(place, null, describe(cause), null)
-                        : new Report(place, null, null, tracked ? Result.of(result) : null));
+                        ? new Report(place, null, null, describe(cause), null)
+                        : new Report(place, null, null, null, tracked ? Result.of(result) : null));
     }
 
     /** A JVM that ran out of memory is not fit for another task, so that ends it. */
@@ -68,11 +72,21 @@ final class ChildTask implements TaskContext {
     public synchronized void progress(double fraction, @Nullable String message) {
         if (tracked && !ended) {
             var progress = new Report.Progress(fraction, message == null ? null : Text.cap(message, MAX_MESSAGE));
-            reports.accept(new Report(place, progress, null, null));
+            reports.accept(new Report(place, progress, null, null, null));
         }
     }
 
-    @Override
+    /** It does not wait to hear whether the worker has room for the state. */
+@Override public synchronized boolean save(Object state) {
+ String json = SavedState.write(state);
+ if (ended) { return false; }
+ saved = json;
+ reports.accept(new Report(place, null, json, null, null));
+ return true; }
+
+@Override public <T> Optional<T> saved(Class<T> type) { return SavedState.read(saved, type); }
+
+@Override
     public void result(@Nullable Object result) {
         this.result = result;
     }

@@ -22,17 +22,17 @@ public record Request(String queue, @Nullable String handler, List<Item> items) 
             String id,
             int attempt,
             int redrives,
-            Instant publishedAt,
+            Instant publishedAt, @Nullable String saved,
             byte @Nullable [] key,
             byte @Nullable [] value,
             List<Field> headers) {
 
-        public static Item of(byte @Nullable [] value, TaskContext task) {
+        public static Item of(byte @Nullable [] value, TaskContext task, @Nullable String saved) {
             List<Field> headers = Arrays.stream(task.headers().toArray())
                     .map(header -> new Field(header.key(), header.value()))
                     .toList();
             return new Item(
-                    task.id(), task.attempt(), task.redrives(), task.publishedAt(), task.keyBytes(), value, headers);
+                    task.id(), task.attempt(), task.redrives(), task.publishedAt(), saved, task.keyBytes(), value, headers);
         }
     }
 
