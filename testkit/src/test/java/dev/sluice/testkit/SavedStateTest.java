@@ -21,13 +21,14 @@ class SavedStateTest {
     @EnumSource
     void anAttemptGoesOnFromWhatTheLastOneSavedAndTheNextTaskStartsAfresh(Ordering ordering) {
         List<String> starts = new ArrayList<>();
-        InMemoryQueue queue = InMemoryQueue.of(worker -> worker.ordering(ordering).handle(IMPORT, (file, task) -> {
-            int row = task.saved(Place.class).map(Place::row).orElse(0);
-            starts.add(file + row);
-            if (row < 3 && task.save(new Place(row + 1))) {
-                throw row == 1 ? Verdict.postpone(ofMinutes(1)) : Verdict.retryAfter(ofMinutes(1), "busy");
-            }
-        }));
+        InMemoryQueue queue =
+                InMemoryQueue.of(worker -> worker.ordering(ordering).handle(IMPORT, (file, task) -> {
+                    int row = task.saved(Place.class).map(Place::row).orElse(0);
+                    starts.add(file + row);
+                    if (row < 3 && task.save(new Place(row + 1))) {
+                        throw row == 1 ? Verdict.postpone(ofMinutes(1)) : Verdict.retryAfter(ofMinutes(1), "busy");
+                    }
+                }));
 
         for (String file : List.of("a", "b")) {
             queue.publish(IMPORT.task(file).key("k"));

@@ -1,26 +1,27 @@
 package dev.sluice.acceptance.worker;
 
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.nio.file.Files;
-import dev.sluice.consumer.Handlers;
+import static dev.sluice.acceptance.worker.TestQueue.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.TaskType;
+import dev.sluice.consumer.Handlers;
+import dev.sluice.consumer.ProcessHandler;
+import dev.sluice.consumer.Worker;
 import dev.sluice.testkit.KafkaExtension;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.sluice.consumer.ProcessHandler;
-import org.apache.kafka.common.serialization.Serdes;
-import java.util.stream.Stream;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
-import dev.sluice.common.TaskType;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import dev.sluice.consumer.Worker;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.sluice.acceptance.worker.TestQueue.soon;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A child saves a state and is cut off by its worker's stop, and a child of the next worker goes on from there. */
 @ExtendWith(KafkaExtension.class)
@@ -44,7 +45,9 @@ class ResumingChildrenTest {
                         place = item.task().saved(Place.class);
                         Files.createFile(Path.of(place.orElseThrow().file()));
                     } else {
-                        Files.writeString(Path.of(place.get().file()), "from " + place.get().row());
+                        Files.writeString(
+                                Path.of(place.get().file()),
+                                "from " + place.get().row());
                     }
                 }
                 if (fresh) {

@@ -1,7 +1,5 @@
 package dev.sluice.consumer.internal.process;
 
-import tools.jackson.databind.util.RawValue;
-
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sluice.common.Codec;
@@ -25,6 +23,7 @@ import java.util.function.BiConsumer;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.util.RawValue;
 
 /** The pool behind {@link dev.sluice.consumer.Worker.Builder#isolate}, which its worker starts and closes. */
 public final class ChildJvms implements AutoCloseable {
@@ -107,15 +106,16 @@ public final class ChildJvms implements AutoCloseable {
     }
 
     private static Request.Item itemOf(Optional<byte[]> value, TaskContext task) {
- return Request.Item.of(value.orElse(null), task, ChildState.savedBy(task)); }
+        return Request.Item.of(value.orElse(null), task, ChildState.savedBy(task));
+    }
 
-private void call(
+    private void call(
             Request request, List<TaskContext> tasks, Duration patience, BiConsumer<Integer, RuntimeException> failed)
             throws InterruptedException, ExecutionException {
         byte[] question = TaskServer.line(request);
         PoolChild jvm = pool.take(patience).orElseThrow(() -> Verdict.postpone(PAUSE));
         List<Report> ends = new ArrayList<>();
-List<ChildState> states = tasks.stream().map(ChildState::new).toList();
+        List<ChildState> states = tasks.stream().map(ChildState::new).toList();
         Optional<List<Report>> answer = jvm.run(question, tasks.get(0).id(), line -> read(line, tasks, states, ends));
         if (answer.isEmpty()) {
             Exit exit = jvm.child().exit().get();
@@ -133,7 +133,8 @@ List<ChildState> states = tasks.stream().map(ChildState::new).toList();
         }
     }
 
-    private static Optional<List<Report>> read(String line, List<TaskContext> tasks, List<ChildState> states, List<Report> ends) {
+    private static Optional<List<Report>> read(
+            String line, List<TaskContext> tasks, List<ChildState> states, List<Report> ends) {
         Report report;
         try {
             report = DefaultJson.MAPPER.readValue(line, Report.class);
@@ -144,8 +145,9 @@ List<ChildState> states = tasks.stream().map(ChildState::new).toList();
         if (report.progress() != null) {
             tasks.get(report.item())
                     .progress(report.progress().fraction(), report.progress().message());
-        } else if (report.save() != null) { states.get(report.item()).keep(new RawValue(report.save()));
-} else {
+        } else if (report.save() != null) {
+            states.get(report.item()).keep(new RawValue(report.save()));
+        } else {
             ends.add(report);
         }
         return ends.size() == tasks.size() ? Optional.of(ends) : Optional.empty();

@@ -1,16 +1,17 @@
 package dev.sluice.consumer.internal.process;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.common.internal.text.Text;
 import dev.sluice.common.internal.wire.DefaultJson;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.JsonNode;
+import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.internal.attempt.SavedState;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.consumer.internal.attempt.SavedState;
-import dev.sluice.consumer.TaskContext;
-import dev.sluice.common.internal.text.Text;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Carries one attempt's saved state to and from a child, as JSON. Nothing can be thrown at a child, so a state that

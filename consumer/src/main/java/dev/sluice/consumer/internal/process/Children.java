@@ -58,7 +58,12 @@ final class Children implements AutoCloseable {
 
     /** Starts {@code sh} with these arguments. Not interruptible, so that no child is left without an owner. */
     Child start(
-            List<String> arguments, Map<String, String> environment, ChildLog log, int maxLine, Consumer<String> stdout, Consumer<String> stderr)
+            List<String> arguments,
+            Map<String, String> environment,
+            ChildLog log,
+            int maxLine,
+            Consumer<String> stdout,
+            Consumer<String> stderr)
             throws IOException {
         CompletableFuture<Child> started = new CompletableFuture<>();
         threads.execute(() -> {

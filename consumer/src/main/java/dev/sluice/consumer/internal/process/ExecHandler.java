@@ -1,7 +1,5 @@
 package dev.sluice.consumer.internal.process;
 
-import java.util.function.Consumer;
-
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.ProcessHandler;
 import dev.sluice.consumer.TaskContext;
@@ -14,6 +12,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,12 +85,24 @@ public final class ExecHandler implements ProcessHandler {
 
     private Child start(TaskContext task, @Nullable Stdout stdout) {
         SaveLines saves = new SaveLines(task);
-Invocation invocation = Invocation.of(command, task, saves.word);
+        Invocation invocation = Invocation.of(command, task, saves.word);
         ChildLog log = new ChildLog(ChildLog.labelOf(task.id()));
         try {
             int maxLine = stdout == null ? SaveLines.MAX_LINE : Stdout.MAX_LINE;
-Consumer<String> output = line -> { log.stdout(line); if (stdout != null) { stdout.add(line); } };
-return children.start(invocation.arguments(), invocation.environment(), log, maxLine, saves.before(output), saves.before(log::stderr)); } catch (IOException e) {
+            Consumer<String> output = line -> {
+                log.stdout(line);
+                if (stdout != null) {
+                    stdout.add(line);
+                }
+            };
+            return children.start(
+                    invocation.arguments(),
+                    invocation.environment(),
+                    log,
+                    maxLine,
+                    saves.before(output),
+                    saves.before(log::stderr));
+        } catch (IOException e) {
             if (!hasRun) {
                 throw failedToStart(String.valueOf(e.getMessage()));
             }

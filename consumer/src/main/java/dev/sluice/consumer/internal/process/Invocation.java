@@ -1,7 +1,5 @@
 package dev.sluice.consumer.internal.process;
 
-import java.util.Objects;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.internal.text.Text;
@@ -10,6 +8,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The shell's arguments and environment for one task. The task's data is only ever in the environment. */
@@ -26,8 +25,8 @@ record Invocation(List<String> arguments, Map<String, String> environment) {
         environment.put("SLUICE_KEY", keyText);
         environment.put("SLUICE_ATTEMPT", Integer.toString(task.attempt()));
         environment.put("SLUICE_SAVE", saveWord);
-environment.put("SLUICE_SAVED", Objects.requireNonNullElse(ChildState.savedBy(task), ""));
-environment.put(
+        environment.put("SLUICE_SAVED", Objects.requireNonNullElse(ChildState.savedBy(task), ""));
+        environment.put(
                 "SLUICE_KEY_BASE64",
                 key == null || key.length > MAX_VALUE ? "" : Base64.getEncoder().encodeToString(key));
 

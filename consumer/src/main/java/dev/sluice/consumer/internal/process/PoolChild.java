@@ -22,7 +22,8 @@ final class PoolChild {
         if (!program.greets()) {
             ready.complete(true);
         }
-        child = children.start(program.arguments(), Map.of(), log, PoolProtocol.MAX_REPLY_BYTES, this::onLine, log::stderr);
+        child = children.start(
+                program.arguments(), Map.of(), log, PoolProtocol.MAX_REPLY_BYTES, this::onLine, log::stderr);
         var unused = child.exit().whenComplete((exit, error) -> {
             ready.complete(false);
             giveUp(request);

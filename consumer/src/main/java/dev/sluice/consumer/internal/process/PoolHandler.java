@@ -41,12 +41,12 @@ public final class PoolHandler implements ProcessHandler {
         byte[] request = PoolProtocol.request(payload, task);
         PoolChild worker = pool.take();
         ChildState state = new ChildState(task);
-Duration waited = worker.child().age();
+        Duration waited = worker.child().age();
         Optional<Reply> reply = worker.run(request, task.id(), line -> {
             Optional<Reply> found = PoolProtocol.reply(line, task.id());
             worker.log(found.map(Reply::before).orElse(line));
             found.map(Reply::save).ifPresent(state::keep);
-return found.filter(Reply::ends);
+            return found.filter(Reply::ends);
         });
         if (reply.isPresent()) {
             pool.works().complete(null);

@@ -42,7 +42,10 @@ final class PoolProtocol {
      * @param whole false if the line broke off after its id and verdict
      */
     record Reply(
-            String before, boolean ends, @Nullable JsonNode save, boolean ok,
+            String before,
+            boolean ends,
+            @Nullable JsonNode save,
+            boolean ok,
             boolean retry,
             @Nullable JsonNode result,
             String error,
@@ -64,8 +67,10 @@ final class PoolProtocol {
             }
             json.writeNumberProperty("attempt", task.attempt());
             String saved = ChildState.savedBy(task);
-if (saved != null) { json.writeName("saved").writeRawValue(saved); }
-Optional<String> text = Payloads.jsonLine(payload);
+            if (saved != null) {
+                json.writeName("saved").writeRawValue(saved);
+            }
+            Optional<String> text = Payloads.jsonLine(payload);
             if (text.isPresent()) {
                 json.writeName("payload").writeRawValue(text.get());
             } else {
@@ -105,14 +110,18 @@ Optional<String> text = Payloads.jsonLine(payload);
     private static Optional<Reply> replyOf(ObjectNode fields, boolean whole, String taskId, Supplier<String> before) {
         JsonNode id = fields.path("id");
         boolean ends = fields.path("ok").isBoolean();
-if (!(ends || (whole && fields.has("save") && !fields.has("ok"))) || !id.isValueNode()
+        if (!(ends || (whole && fields.has("save") && !fields.has("ok")))
+                || !id.isValueNode()
                 || !id.asString().equals(taskId)) {
             return Optional.empty();
         }
         JsonNode retry = fields.path("retry");
         JsonNode error = fields.path("error");
         return Optional.of(new Reply(
-                before.get(), ends, fields.hasNonNull("save") ? fields.get("save") : null, ends && fields.path("ok").booleanValue(),
+                before.get(),
+                ends,
+                fields.hasNonNull("save") ? fields.get("save") : null,
+                ends && fields.path("ok").booleanValue(),
                 !retry.isBoolean() || retry.booleanValue(),
                 fields.hasNonNull("result") ? fields.get("result") : null,
                 error.isContainer() ? error.toString() : error.asString(""),

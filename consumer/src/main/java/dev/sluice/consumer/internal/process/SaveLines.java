@@ -1,9 +1,9 @@
 package dev.sluice.consumer.internal.process;
 
-import java.util.function.Consumer;
-import dev.sluice.consumer.internal.attempt.SavedState;
 import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.internal.attempt.SavedState;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /**
  * Picks the lines that save a state out of a command's output. They start with a word that is new for each attempt, so

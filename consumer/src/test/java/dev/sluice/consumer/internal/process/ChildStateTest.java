@@ -1,16 +1,17 @@
 package dev.sluice.consumer.internal.process;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import dev.sluice.consumer.ProcessHandler;
-import dev.sluice.consumer.internal.attempt.SavedState;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.consumer.ProcessHandler;
+import dev.sluice.consumer.internal.attempt.SavedState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ChildStateTest {
@@ -33,7 +34,8 @@ class ChildStateTest {
         }
         exec(largest, "printf %s \"$SLUICE_SAVED\" >'" + copy + "'");
         assertThat(copy).usingCharset(UTF_8).hasContent(largest);
-        assertThat(exec(null, "test -z \"${SLUICE_SAVED-unset}\"").outcome.join()).isEqualTo("ok");
+        assertThat(exec(null, "test -z \"${SLUICE_SAVED-unset}\"").outcome.join())
+                .isEqualTo("ok");
     }
 
     @Test
@@ -108,7 +110,9 @@ class ChildStateTest {
     }
 
     private static FakeTask pool(String... lines) {
-        return run(new PoolHandler("while read -r task; do cat <<'END'\n" + String.join("\n", lines) + "\nEND\ndone", 1), null);
+        return run(
+                new PoolHandler("while read -r task; do cat <<'END'\n" + String.join("\n", lines) + "\nEND\ndone", 1),
+                null);
     }
 
     private static FakeTask run(ProcessHandler handler, String saved) {

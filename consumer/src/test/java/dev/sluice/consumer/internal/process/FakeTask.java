@@ -1,13 +1,12 @@
 package dev.sluice.consumer.internal.process;
 
-import dev.sluice.consumer.internal.attempt.SavedState;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Verdict;
+import dev.sluice.consumer.internal.attempt.SavedState;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +18,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 final class FakeTask implements TaskContext {
     final CompletableFuture<String> outcome = new CompletableFuture<>();
     volatile Object result;
-volatile String saved;
+    volatile String saved;
 
     private final byte[] key;
     private Thread thread;
@@ -114,11 +113,18 @@ volatile String saved;
     @Override
     public void progress(double fraction, String message) {}
 
-    @Override public boolean save(Object state) { saved = SavedState.write(state); return true; }
+    @Override
+    public boolean save(Object state) {
+        saved = SavedState.write(state);
+        return true;
+    }
 
-@Override public <T> Optional<T> saved(Class<T> type) { return SavedState.read(saved, type); }
+    @Override
+    public <T> Optional<T> saved(Class<T> type) {
+        return SavedState.read(saved, type);
+    }
 
-@Override
+    @Override
     public void result(Object result) {
         this.result = result;
     }

@@ -1,7 +1,5 @@
 package dev.sluice.consumer.internal.process.jvm;
 
-import dev.sluice.consumer.internal.attempt.SavedState;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.common.internal.text.Text;
@@ -11,6 +9,7 @@ import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.internal.attempt.Failure;
 import dev.sluice.consumer.internal.attempt.RemoteFailure;
 import dev.sluice.consumer.internal.attempt.Result;
+import dev.sluice.consumer.internal.attempt.SavedState;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -30,7 +29,7 @@ final class ChildTask implements TaskContext {
     private final Consumer<Report> reports;
     private final boolean tracked;
     private volatile @Nullable String saved;
-private volatile @Nullable Object result;
+    private volatile @Nullable Object result;
     private volatile @Nullable Throwable error;
     /** Guarded by this, so that a thread which the handler left behind cannot report on the next task. */
     private boolean ended;
@@ -39,7 +38,7 @@ private volatile @Nullable Object result;
         this.place = place;
         this.item = request.items().get(place);
         this.reports = reports;
-this.saved = item.saved();
+        this.saved = item.saved();
         record = new ConsumerRecord<>(request.queue(), 0, 0, item.key(), item.value());
         item.headers().forEach(header -> record.headers().add(header.name(), header.value()));
         tracked = header(TaskHeaders.TRACK) != null;
@@ -77,16 +76,23 @@ this.saved = item.saved();
     }
 
     /** It does not wait to hear whether the worker has room for the state. */
-@Override public synchronized boolean save(Object state) {
- String json = SavedState.write(state);
- if (ended) { return false; }
- saved = json;
- reports.accept(new Report(place, null, json, null, null));
- return true; }
+    @Override
+    public synchronized boolean save(Object state) {
+        String json = SavedState.write(state);
+        if (ended) {
+            return false;
+        }
+        saved = json;
+        reports.accept(new Report(place, null, json, null, null));
+        return true;
+    }
 
-@Override public <T> Optional<T> saved(Class<T> type) { return SavedState.read(saved, type); }
+    @Override
+    public <T> Optional<T> saved(Class<T> type) {
+        return SavedState.read(saved, type);
+    }
 
-@Override
+    @Override
     public void result(@Nullable Object result) {
         this.result = result;
     }

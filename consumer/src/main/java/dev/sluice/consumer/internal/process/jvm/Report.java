@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Report(
         int item,
-        @Nullable Progress progress, @Nullable String save,
+        @Nullable Progress progress,
+        @Nullable String save,
         @Nullable RemoteFailure failure,
         @Nullable Result result) {
 

@@ -22,7 +22,8 @@ public record Request(String queue, @Nullable String handler, List<Item> items) 
             String id,
             int attempt,
             int redrives,
-            Instant publishedAt, @Nullable String saved,
+            Instant publishedAt,
+            @Nullable String saved,
             byte @Nullable [] key,
             byte @Nullable [] value,
             List<Field> headers) {
@@ -32,7 +33,14 @@ public record Request(String queue, @Nullable String handler, List<Item> items) 
                     .map(header -> new Field(header.key(), header.value()))
                     .toList();
             return new Item(
-                    task.id(), task.attempt(), task.redrives(), task.publishedAt(), saved, task.keyBytes(), value, headers);
+                    task.id(),
+                    task.attempt(),
+                    task.redrives(),
+                    task.publishedAt(),
+                    saved,
+                    task.keyBytes(),
+                    value,
+                    headers);
         }
     }
 
