@@ -43,8 +43,9 @@ public final class RunningWorker implements Worker, Supervisor {
     private final ArrayDeque<Runnable> closers = new ArrayDeque<>();
 
     private final Thread hook = new Thread(this::close, "sluice-shutdown");
-    private final Thread stopper = Threads.create("sluice-stop", this::drainAndDismantle);
-    private final Termination termination = new Termination();
+    private final Thread keeper = Threads.create("sluice-worker", this::stopWhenTold);
+private final Thread stopper = Threads.create("sluice-stop", this::drainAndDismantle);
+    private final Termination termination = new Termination(keeper);
 
     private @Nullable KafkaLinks links;
     private @Nullable HealthCheck check;
@@ -60,17 +61,13 @@ public final class RunningWorker implements Worker, Supervisor {
 
     public static Worker start(WorkerPlan plan) {
         RunningWorker worker = new RunningWorker(plan);
-        try {
-            worker.assemble();
-        } catch (RuntimeException | Error e) {
-            worker.dismantle();
-            throw e;
-        }
-        Thread keeper = Threads.create("sluice-worker", worker::stopWhenTold);
-        keeper.setDaemon(false);
-        worker.stopper.setDaemon(true);
-        keeper.start();
-        return worker;
+        worker.keeper.setDaemon(false);
+worker.stopper.setDaemon(true);
+try { worker.assemble(); worker.keeper.start(); } catch (RuntimeException | Error e) {
+  try { worker.dismantle(); } finally { worker.termination.finish(); }
+  throw e;
+}
+return worker;
     }
 
     @Override
