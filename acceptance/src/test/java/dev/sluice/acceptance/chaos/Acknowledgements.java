@@ -1,9 +1,10 @@
 package dev.sluice.acceptance.chaos;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.acceptance.processes.Journal;
 import dev.sluice.acceptance.processes.Journal.Step;
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.internal.wire.TaskHeaders;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -41,7 +42,9 @@ public final class Acknowledgements
     @Override
     public void onAcknowledgement(RecordMetadata written, Exception error, Headers headers) {
         if (error == null && written.topic().equals(Workload.FLEET.deadLetterTopic())) {
-            journal.write(Step.DEAD_LETTERED, Integer.parseInt(TaskHeaders.text(headers, TaskHeaders.ID)), 0);
+            // By hand, because this also runs on the classes of an earlier release.
+            String id = new String(headers.lastHeader("sluice-id").value(), UTF_8);
+            journal.write(Step.DEAD_LETTERED, Integer.parseInt(id), 0);
         }
     }
 

@@ -7,8 +7,10 @@ import dev.sluice.acceptance.processes.Child;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.internal.client.Clients;
 import dev.sluice.testkit.EmbeddedBroker;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,10 +30,16 @@ final class Brokers implements AutoCloseable {
     static final class Node {
         private Node() {}
 
-        /** Takes its id, its two ports, the quorum and a directory. */
+        /** Takes its id, its two ports, the quorum, a directory, the port for workers and that of its relay. */
         public static void main(String[] args) throws InterruptedException {
+            String direct = "PLAINTEXT://127.0.0.1:" + args[1] + ",RELAYED://127.0.0.1:";
             EmbeddedBroker.builder()
                     .setting("node.id", args[0])
+                    .setting("listeners", direct + args[5] + ",CONTROLLER://127.0.0.1:" + args[2])
+                    .setting("advertised.listeners", direct + args[6])
+                    .setting(
+                            "listener.security.protocol.map",
+                            "PLAINTEXT:PLAINTEXT,RELAYED:PLAINTEXT,CONTROLLER:PLAINTEXT")
                     .port(Integer.parseInt(args[1]))
                     .controllerPort(Integer.parseInt(args[2]))
                     .setting("controller.quorum.voters", args[3])
@@ -50,19 +58,27 @@ final class Brokers implements AutoCloseable {
     private final Path directory;
     private final List<Integer> ports = Stream.generate(EmbeddedBroker::freePort)
             .distinct()
-            .limit(2 * COUNT)
+            .limit(3 * COUNT)
             .toList();
+    private final List<Integer> relays = new ArrayList<>();
     private final Child[] nodes = new Child[COUNT];
     private Admin admin;
     private int launches;
 
-    Brokers(Path directory) {
+    Brokers(Path directory, Network network) throws IOException {
         this.directory = directory;
+        for (int port : ports.subList(2 * COUNT, 3 * COUNT)) {
+            relays.add(network.relayTo(port));
+        }
     }
 
     KafkaConnection connection() {
-        return KafkaConnection.to(
-                ports.stream().limit(COUNT).map(port -> "127.0.0.1:" + port).collect(joining(",")));
+        return at(ports.subList(0, COUNT));
+    }
+
+    /** Through the network, which can fail. */
+    KafkaConnection relayed() {
+        return at(relays);
     }
 
     void start() {
@@ -91,6 +107,11 @@ final class Brokers implements AutoCloseable {
         Stream.of(nodes).filter(Objects::nonNull).forEach(Child::kill);
     }
 
+    private static KafkaConnection at(List<Integer> ports) {
+        return KafkaConnection.to(
+                ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(",")));
+    }
+
     private void launch(int id) {
         String quorum = IntStream.range(0, COUNT)
                 .mapToObj(voter -> voter + "@127.0.0.1:" + ports.get(COUNT + voter))
@@ -102,7 +123,9 @@ final class Brokers implements AutoCloseable {
                 ports.get(id).toString(),
                 ports.get(COUNT + id).toString(),
                 quorum,
-                directory.resolve("broker-" + id).toString());
+                directory.resolve("broker-" + id).toString(),
+                ports.get(2 * COUNT + id).toString(),
+                relays.get(id).toString());
         nodes[id] = Child.start(command, directory.resolve("broker-" + id + "." + launches++ + ".log"));
     }
 

@@ -6,10 +6,12 @@ import static dev.sluice.acceptance.worker.TestQueue.header;
 
 import dev.sluice.acceptance.chaos.Workload.Job;
 import dev.sluice.acceptance.worker.TestQueue;
+import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.common.DeadReason;
-import dev.sluice.common.internal.topics.Topics;
+import dev.sluice.common.SluiceException;
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.producer.Publisher;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalTime;
@@ -28,49 +30,63 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.slf4j.LoggerFactory;
 
 /**
- * Three brokers and three workers, each a process, under faults while tasks are being published. The seed fixes the
- * tasks and the faults, but not how they interleave.
+ * Three brokers and three or four workers, each a process, under faults while tasks are being published. The seed fixes
+ * the tasks and the faults, but not how they interleave.
  */
 final class ChaosRun implements AutoCloseable {
     private static final int WORKERS = 3;
+    private static final int FIRST_PARTITIONS = 6;
     /** About how long a wave of faults takes, with the recovery from it. */
-    private static final double WAVE_MICROS = 17e6;
+    private static final double WAVE_MICROS = 24e6;
 
     private final int tasks;
     private final long seed;
     private final List<List<Fault>> waves;
     private final Chronicle chronicle = new Chronicle();
+    private final Network network = new Network();
     private final Brokers brokers;
+    private final boolean mixed;
+    private final Seat visitor;
     private final List<Seat> seats = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     private final AtomicInteger wavesLeft = new AtomicInteger();
     private volatile long lastWaveEnded;
+    private int partitions = FIRST_PARTITIONS;
 
-    ChaosRun(int tasks, int faults, long seed, Path directory) {
+    /** @param released the class path of an earlier release for some of the workers, or empty */
+    ChaosRun(int tasks, int faults, long seed, Path directory, String released) throws IOException {
         this.tasks = tasks;
         this.seed = seed;
         waves = Fault.plan(faults, seed);
         wavesLeft.set(waves.size());
-        brokers = new Brokers(directory);
+        mixed = !released.isEmpty();
+        brokers = new Brokers(directory, network);
+        var around = new Seat.Surroundings(brokers.relayed(), network, directory, chronicle, released);
         for (int i = 0; i < WORKERS; i++) {
-            seats.add(new Seat(i, brokers.connection(), directory, chronicle));
+            seats.add(new Seat(i, around));
         }
+        visitor = new Seat(WORKERS, around);
     }
 
-    /** Takes the number of tasks, the number of faults, the seed and a directory. Exits with 0 if all went well. */
+    /** Takes a directory, the seed, the numbers of tasks and faults, and a class path. Exits with 0 if all went well. */
     public static void main(String[] args) {
         boolean clean = false;
         try (var run = new ChaosRun(
-                Integer.parseInt(args[0]), Integer.parseInt(args[1]), Long.parseLong(args[2]), Path.of(args[3]))) {
+                Integer.parseInt(args[2]),
+                Integer.parseInt(args[3]),
+                Long.parseLong(args[1]),
+                Path.of(args[0]),
+                args[4])) {
             Figures figures = run.run();
             System.out.println(figures);
-            clean = figures.report().isClean();
+            clean = figures.passed();
         } catch (Exception | AssertionError e) {
             LoggerFactory.getLogger(ChaosRun.class).error("the run broke off", e);
         }
@@ -79,11 +95,11 @@ final class ChaosRun implements AutoCloseable {
 
     Figures run() throws Exception {
         brokers.start();
-        try (var queue = new TestQueue(brokers.connection(), FLEET.queue(), Topics.DEFAULT_PARTITIONS);
+        try (var queue = new TestQueue(brokers.connection(), FLEET.queue(), FIRST_PARTITIONS);
                 var publisher = Publisher.connect(brokers.connection())) {
             onEverySeat(Seat::start);
             Future<?> publishing = threads.submit(() -> publish(publisher));
-            inflictFaults();
+            inflictFaults(queue.sluice);
             publishing.get();
             say("the faults are over; waiting for the queue to run empty");
             boolean empty = runsEmpty(queue);
@@ -95,18 +111,21 @@ final class ChaosRun implements AutoCloseable {
                     chronicle.unacknowledged(),
                     waves.stream().flatMap(List::stream).toList(),
                     report,
+                    mixed,
                     Duration.of(chronicle.now(), ChronoUnit.MICROS));
         }
     }
 
     @Override
     public void close() throws InterruptedException {
-        try (brokers) {
+        try (network;
+                brokers) {
             // First, so that no fault starts another process.
             threads.shutdownNow();
             threads.awaitTermination(1, TimeUnit.MINUTES);
         } finally {
             seats.forEach(Seat::close);
+            visitor.close();
         }
     }
 
@@ -135,24 +154,32 @@ final class ChaosRun implements AutoCloseable {
         return null;
     }
 
-    private void inflictFaults() throws Exception {
+    private void inflictFaults(SluiceAdmin admin) throws Exception {
         for (List<Fault> wave : waves) {
             // Under faults without a break, Kafka never ends a rebalance, and they would all hit idle workers.
             onEverySeat(Seat::awaitWork);
             Thread.sleep(1_000);
             say("wave %d of %d: %s".formatted(waves.size() - wavesLeft.get() + 1, waves.size(), wave));
-            together(wave.stream().<Callable<Object>>map(fault -> () -> inflict(fault)));
+            together(wave.stream().<Callable<Object>>map(fault -> () -> inflict(fault, admin)));
             lastWaveEnded = chronicle.now();
             wavesLeft.decrementAndGet();
         }
     }
 
-    private Void inflict(Fault fault) throws InterruptedException {
+    private Void inflict(Fault fault, SluiceAdmin admin) throws InterruptedException {
         Thread.sleep(fault.after().toMillis());
         switch (fault.kind()) {
             case KILL -> seats.get(fault.target()).kill(fault.length());
             case LONG_FREEZE, SHORT_FREEZE -> seats.get(fault.target()).freeze(fault.length());
-            case ROLLING_RESTART -> seats.forEach(Seat::restart);
+            case KILL_WHILE_DRAINING -> seats.get(fault.target()).killWhileDraining(fault.length());
+            case CUT -> seats.get(fault.target()).disconnect(network::cut, fault.length());
+            case STALL -> seats.get(fault.target()).disconnect(network::stall, fault.length());
+            case VISIT -> visitor.visit(fault.length());
+            case RESIZE -> resize(admin);
+            case ROLLING_RESTART -> {
+                List<Seat.Life> leaving = seats.stream().map(Seat::replace).toList();
+                IntStream.range(0, WORKERS).forEach(i -> seats.get(i).awaitEnd(leaving.get(i)));
+            }
             case BROKER_LOSS -> {
                 // A cluster of three outlasts the loss of one.
                 synchronized (brokers) {
@@ -163,6 +190,15 @@ final class ChaosRun implements AutoCloseable {
             }
         }
         return null;
+    }
+
+    /** One that a broker's loss cuts short is done again, as the manual says. */
+    private synchronized void resize(SluiceAdmin admin) {
+        partitions *= 2;
+        int wanted = partitions;
+        eventually()
+                .ignoreExceptionsInstanceOf(SluiceException.class)
+                .until(() -> admin.resize(FLEET.queue(), wanted) > 0);
     }
 
     private void onEverySeat(Consumer<Seat> action) throws Exception {

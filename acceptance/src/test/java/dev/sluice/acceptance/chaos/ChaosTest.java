@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ChaosTest {
     @Test
     void thePromisesHoldThroughOneFaultOfEachKind(@TempDir(cleanup = ON_SUCCESS) Path directory) throws Exception {
-        try (var run = new ChaosRun(30_000, Fault.Kind.values().length, 1, directory)) {
+        try (var run = new ChaosRun(30_000, Fault.Kind.values().length, 1, directory, "")) {
             Figures figures = run.run();
             System.out.println(figures);
 

@@ -32,7 +32,9 @@ final class Chronicle {
             true,
             // Each of a queue's three readers can go over the limit by one poll.
             ChaosWorker.BUFFER_TASKS + 3 * ChaosWorker.BUFFER_TASKS / 8,
-            Long.MAX_VALUE);
+            Long.MAX_VALUE,
+            // Far above the 3 s that a scaling run checks, as seven processes and more share the machine here.
+            new Rules.Promptness(Duration.ofSeconds(8), ChaosWorker.SLOTS, Duration.ofSeconds(15)));
 
     private final long origin = System.nanoTime();
     private final List<Event> events = new ArrayList<>();
@@ -118,6 +120,7 @@ final class Chronicle {
                 case FAILED -> history.add(new Event.Ended(at, worker, task, Outcome.FAILED));
                 case REJECTED -> history.add(new Event.Ended(at, worker, task, Outcome.REJECTED));
                 case CANCELLED -> history.add(new Event.Ended(at, worker, task, Outcome.INTERRUPTED));
+                case REVOKED -> history.add(new Event.Ended(at, worker, task, Outcome.REVOKED));
                 case BUFFERED -> history.add(new Event.Buffered(at, worker, task, 0));
                 case DEAD_LETTERED -> {
                     if (deaths.containsKey(task)) {

@@ -9,8 +9,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.TreeMap;
 
-/** What a chaos run came to. */
-record Figures(long seed, int tasks, int unacknowledged, List<Fault> faults, Report report, Duration time) {
+/**
+ * What a chaos run came to.
+ *
+ * @param mixed whether workers of an earlier release took part, which promise only to lose nothing
+ */
+record Figures(
+        long seed, int tasks, int unacknowledged, List<Fault> faults, Report report, boolean mixed, Duration time) {
+    boolean passed() {
+        return mixed ? report.count(Breach.LOST) + report.count(Breach.STUCK) == 0 : report.isClean();
+    }
+
     @Override
     public String toString() {
         return """
@@ -24,18 +33,20 @@ record Figures(long seed, int tasks, int unacknowledged, List<Fault> faults, Rep
                 time          %d s
                 checker       %s
                 verdict       %s""".formatted(
-                        seed,
-                        tasks,
-                        unacknowledged,
-                        faults.size(),
-                        faults.stream().collect(groupingBy(fault -> fault.kind().label, TreeMap::new, counting())),
-                        report.count(Breach.LOST),
-                        report.count(Breach.OUT_OF_ORDER),
-                        report.count(Breach.STUCK),
-                        report.allowedRepeats(),
-                        report.count(Breach.REPEATED),
-                        time.toSeconds(),
-                        report,
-                        report.isClean() ? "every promise held" : "A PROMISE WAS BROKEN");
+                seed,
+                tasks,
+                unacknowledged,
+                faults.size(),
+                faults.stream().collect(groupingBy(fault -> fault.kind().label, TreeMap::new, counting())),
+                report.count(Breach.LOST),
+                report.count(Breach.OUT_OF_ORDER),
+                report.count(Breach.STUCK),
+                report.allowedRepeats(),
+                report.count(Breach.REPEATED),
+                time.toSeconds(),
+                report,
+                !passed()
+                        ? "A PROMISE WAS BROKEN"
+                        : mixed ? "nothing was lost or stuck, which is all that is judged" : "every promise held");
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.acceptance.chaos;
 
+import dev.sluice.acceptance.processes.Stubborn;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.TaskContext;
@@ -20,12 +21,25 @@ final class Workload {
     private static final Duration LONG_WAIT = Duration.ofSeconds(3);
 
     /**
+     * @param stubborn whether it ignores interrupts
      * @param failures how many attempts fail
      * @param waitsLong whether the first failure asks for a long wait
      */
-    record Job(int number, int key, boolean ordered, int millis, int failures, boolean waitsLong, boolean rejected) {
+    record Job(
+            int number,
+            int key,
+            boolean ordered,
+            int millis,
+            boolean stubborn,
+            int failures,
+            boolean waitsLong,
+            boolean rejected) {
         void run(TaskContext task) throws InterruptedException {
-            Thread.sleep(millis);
+            if (stubborn) {
+                Stubborn.sleep(millis);
+            } else {
+                Thread.sleep(millis);
+            }
             if (rejected) {
                 throw Verdict.reject("never");
             }
@@ -43,14 +57,19 @@ final class Workload {
         boolean hot = random.nextInt(40) == 0;
         boolean ordered = hot || random.nextInt(3) > 0;
         boolean straggles = !hot && random.nextInt(5_000) == 0;
+        boolean stubborn = !hot && random.nextInt(1_500) == 0;
         int luck = random.nextInt(1_000);
         return new Job(
                 number,
                 hot ? HOT_KEY : random.nextInt(1, KEYS),
                 ordered,
-                straggles ? 3_000 : hot ? 1 : random.nextInt(30),
-                luck < 2 ? MAX_ATTEMPTS : luck < 50 ? random.nextInt(1, MAX_ATTEMPTS) : 0,
+                // On both sides of a session's length.
+                stubborn ? random.nextInt(4_000, 12_000) : straggles ? 3_000 : hot ? 1 : random.nextInt(30),
+                stubborn,
+                stubborn
+                        ? (luck < 250 ? 1 : 0)
+                        : luck < 2 ? MAX_ATTEMPTS : luck < 50 ? random.nextInt(1, MAX_ATTEMPTS) : 0,
                 !hot && random.nextInt(ordered ? 20 : 2) == 0,
-                luck == 999);
+                luck >= (stubborn ? 900 : 999));
     }
 }

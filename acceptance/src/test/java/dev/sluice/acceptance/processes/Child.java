@@ -19,9 +19,9 @@ public final class Child implements AutoCloseable {
             "trap '' HUP INT TERM PIPE; while read -r signal; do kill -s $signal $0; echo; done; kill -s KILL $0";
 
     /** The exit status of a JVM that SIGTERM has shut down. */
-public static final int ENDED_BY_SIGTERM = 143;
+    public static final int ENDED_BY_SIGTERM = 143;
 
-private static final int PATIENCE_SECONDS = 120;
+    private static final int PATIENCE_SECONDS = 120;
 
     private final Process process;
     private final Process guard;
@@ -99,11 +99,14 @@ private static final int PATIENCE_SECONDS = 120;
 
     /** Sends SIGTERM, and returns the exit status. */
     public int terminate() {
-askToStop();
-return awaitExit(); }
+        askToStop();
+        return awaitExit();
+    }
 
-/** Sends SIGTERM. */
-public void askToStop() { process.destroy(); }
+    /** Sends SIGTERM. */
+    public void askToStop() {
+        process.destroy();
+    }
 
     /** Sends SIGKILL, and returns once the process is gone. */
     public void kill() {

@@ -1,5 +1,6 @@
 package dev.sluice.acceptance.processes;
 
+import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.Verdict;
 import java.io.FileOutputStream;
@@ -26,6 +27,8 @@ public final class Journal {
         FAILED,
         REJECTED,
         CANCELLED,
+        /** Cancelled because its partition had gone to another worker. */
+        REVOKED,
         DEAD_LETTERED,
         COMMITTED,
         /** In place of a task's number, how many tasks are in memory. */
@@ -69,7 +72,10 @@ public final class Journal {
                 end = verdict.kind() == Verdict.Kind.REJECT ? Step.REJECTED : Step.FAILED;
                 throw verdict;
             } finally {
-                write(task.cancellation().isPresent() ? Step.CANCELLED : end, number, task.attempt());
+                Step step = task.cancellation()
+                        .map(why -> why == CancelReason.REVOKED ? Step.REVOKED : Step.CANCELLED)
+                        .orElse(end);
+                write(step, number, task.attempt());
             }
         };
     }

@@ -8,7 +8,8 @@ public final class Stubborn {
     private Stubborn() {}
 
     public static void sleep(long millis) {
-        CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, Runnable::run))
+        CompletableFuture.runAsync(
+                        () -> {}, CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, Runnable::run))
                 .join();
     }
 }

@@ -1,14 +1,13 @@
 package dev.sluice.acceptance.scaling;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
-
 import dev.sluice.acceptance.processes.Journal;
 import dev.sluice.acceptance.processes.Journal.Step;
 import dev.sluice.acceptance.scaling.Traffic.Sent;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What a scaling run came to.
@@ -52,7 +51,10 @@ record Findings(int tasks, int longTasks, List<Integer> notOnce, List<Wait> wait
         return new Findings(
                 sent.size(),
                 (int) sent.stream().filter(task -> !task.quick()).count(),
-                IntStream.range(0, sent.size()).filter(task -> starts[task] != 1 || successes[task] != 1).boxed().toList(),
+                IntStream.range(0, sent.size())
+                        .filter(task -> starts[task] != 1 || successes[task] != 1)
+                        .boxed()
+                        .toList(),
                 waits,
                 drained);
     }
@@ -87,6 +89,8 @@ record Findings(int tasks, int longTasks, List<Integer> notOnce, List<Wait> wait
     }
 
     private long late() {
-        return waits.stream().filter(wait -> wait.length().compareTo(LONGEST_WAIT) > 0).count();
+        return waits.stream()
+                .filter(wait -> wait.length().compareTo(LONGEST_WAIT) > 0)
+                .count();
     }
 }

@@ -1,12 +1,12 @@
 package dev.sluice.acceptance.scaling;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.acceptance.processes.Journal.Entry;
 import dev.sluice.acceptance.processes.Journal.Step;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 class FindingsTest {
     private static final long SECOND = 1_000_000_000;
@@ -34,7 +34,9 @@ class FindingsTest {
     /** On a worker that is stopped after 10 s. */
     private static Findings.Life ran(int task, int from, int to) {
         return new Findings.Life(
-                List.of(new Entry(from * SECOND, task, 1, Step.STARTED), new Entry(to * SECOND, task, 1, Step.SUCCEEDED)),
+                List.of(
+                        new Entry(from * SECOND, task, 1, Step.STARTED),
+                        new Entry(to * SECOND, task, 1, Step.SUCCEEDED)),
                 10 * SECOND);
     }
 }

@@ -1,24 +1,24 @@
 package dev.sluice.acceptance.scaling;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.sluice.testkit.EmbeddedBroker;
-import dev.sluice.common.Fleet;
-import java.util.HashMap;
-import dev.sluice.common.KafkaConnection;
-import java.util.List;
-import java.time.LocalTime;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.sluice.producer.Publisher;
-import dev.sluice.admin.SluiceAdmin;
-import java.time.ZoneId;
-
 import static dev.sluice.acceptance.processes.WorkerProcesses.eventually;
+
 import dev.sluice.acceptance.processes.Child;
 import dev.sluice.acceptance.processes.Journal;
 import dev.sluice.acceptance.processes.Settings;
+import dev.sluice.admin.SluiceAdmin;
+import dev.sluice.common.Fleet;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.producer.Publisher;
+import dev.sluice.testkit.EmbeddedBroker;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /**
  * A fleet of worker processes grows from one, is replaced worker by worker, and shrinks to one again, under long tasks
@@ -50,7 +50,9 @@ final class ScalingRun implements AutoCloseable {
     public static void main(String[] args) {
         boolean passed = false;
         Path directory = Path.of(args[0]);
-        try (var broker = EmbeddedBroker.builder().dataDirectory(directory.resolve("broker")).start();
+        try (var broker = EmbeddedBroker.builder()
+                        .dataDirectory(directory.resolve("broker"))
+                        .start();
                 var run = new ScalingRun(
                         directory,
                         Duration.ofSeconds(Long.parseLong(args[1])),
@@ -135,10 +137,14 @@ final class ScalingRun implements AutoCloseable {
     }
 
     private void awaitEnd(Member member) {
-        eventually().alias(member.name() + " ends").atMost(drain().plusMinutes(1)).until(() -> !member.process().isAlive());
+        eventually()
+                .alias(member.name() + " ends")
+                .atMost(drain().plusMinutes(1))
+                .until(() -> !member.process().isAlive());
         int status = member.process().awaitExit();
         if (status != Child.ENDED_BY_SIGTERM) {
-            throw new AssertionError(member.name() + " ended with status " + status + ":\n" + member.process().output());
+            throw new AssertionError(member.name() + " ended with status " + status + ":\n"
+                    + member.process().output());
         }
     }
 
@@ -152,6 +158,7 @@ final class ScalingRun implements AutoCloseable {
 
     /** With both clocks: logs go by the first, and the findings by the second. */
     private void say(String what) {
-        System.err.printf("%tT (%.1f s) %s%n", LocalTime.now(ZoneId.systemDefault()), (System.nanoTime() - began) / 1e9, what);
+        System.err.printf(
+                "%tT (%.1f s) %s%n", LocalTime.now(ZoneId.systemDefault()), (System.nanoTime() - began) / 1e9, what);
     }
 }

@@ -1,14 +1,13 @@
 package dev.sluice.acceptance.scaling;
 
-import java.time.Duration;
+import dev.sluice.acceptance.processes.Journal;
+import dev.sluice.acceptance.processes.Settings;
+import dev.sluice.acceptance.processes.Stubborn;
 import dev.sluice.common.KafkaConnection;
-import java.nio.file.Path;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.Worker;
-
-import dev.sluice.acceptance.processes.Journal;
-import dev.sluice.acceptance.processes.Stubborn;
-import dev.sluice.acceptance.processes.Settings;
+import java.nio.file.Path;
+import java.time.Duration;
 
 /** A worker process of a scaling run. Only its drain time differs from the defaults. */
 final class ScalingWorker {

@@ -1,17 +1,16 @@
 package dev.sluice.acceptance.scaling;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.util.List;
-import dev.sluice.producer.Publisher;
-import java.util.concurrent.ScheduledExecutorService;
-import dev.sluice.acceptance.worker.TestQueue;
-import java.util.concurrent.TimeUnit;
-
 import dev.sluice.acceptance.scaling.ScalingWorker.Work;
+import dev.sluice.acceptance.worker.TestQueue;
+import dev.sluice.producer.Publisher;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Publishes a steady stream of quick tasks, and long ones on keys of their own. Thread-safe. */
 final class Traffic implements AutoCloseable {
@@ -34,8 +33,10 @@ final class Traffic implements AutoCloseable {
     Traffic(Publisher publisher, Duration longTask) {
         this.publisher = publisher;
         long millis = longTask.toMillis();
-        longOnes = timer.scheduleAtFixedRate(() -> publish(false, millis), 0, millis / LONG_AT_ONCE, TimeUnit.MILLISECONDS);
-        quickOnes = timer.scheduleAtFixedRate(() -> publish(true, QUICK_MILLIS), 0, QUICK_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+        longOnes = timer.scheduleAtFixedRate(
+                () -> publish(false, millis), 0, millis / LONG_AT_ONCE, TimeUnit.MILLISECONDS);
+        quickOnes = timer.scheduleAtFixedRate(
+                () -> publish(true, QUICK_MILLIS), 0, QUICK_EVERY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     void endLongTasks() {
@@ -46,7 +47,8 @@ final class Traffic implements AutoCloseable {
     List<Sent> end() {
         end(quickOnes);
         // Behind any publish that is under way.
-        List<Sent> all = CompletableFuture.supplyAsync(() -> List.copyOf(sent), timer).join();
+        List<Sent> all =
+                CompletableFuture.supplyAsync(() -> List.copyOf(sent), timer).join();
         all.forEach(task -> task.stored().join());
         return all;
     }
@@ -67,6 +69,10 @@ final class Traffic implements AutoCloseable {
         int number = sent.size();
         String key = quick ? "quick-" + number % QUICK_KEYS : "long-" + number;
         long nanos = System.nanoTime();
-        sent.add(new Sent(nanos, quick, publisher.publish(ScalingWorker.WORK.task(new Work(number, millis)).key(key))));
+        sent.add(new Sent(
+                nanos,
+                quick,
+                publisher.publish(
+                        ScalingWorker.WORK.task(new Work(number, millis)).key(key))));
     }
 }

@@ -44,7 +44,7 @@ public final class RunningWorker implements Worker, Supervisor {
 
     private final Thread hook = new Thread(this::close, "sluice-shutdown");
     private final Thread keeper = Threads.create("sluice-worker", this::stopWhenTold);
-private final Thread stopper = Threads.create("sluice-stop", this::drainAndDismantle);
+    private final Thread stopper = Threads.create("sluice-stop", this::drainAndDismantle);
     private final Termination termination = new Termination(keeper);
 
     private @Nullable KafkaLinks links;
@@ -62,12 +62,19 @@ private final Thread stopper = Threads.create("sluice-stop", this::drainAndDisma
     public static Worker start(WorkerPlan plan) {
         RunningWorker worker = new RunningWorker(plan);
         worker.keeper.setDaemon(false);
-worker.stopper.setDaemon(true);
-try { worker.assemble(); worker.keeper.start(); } catch (RuntimeException | Error e) {
-  try { worker.dismantle(); } finally { worker.termination.finish(); }
-  throw e;
-}
-return worker;
+        worker.stopper.setDaemon(true);
+        try {
+            worker.assemble();
+            worker.keeper.start();
+        } catch (RuntimeException | Error e) {
+            try {
+                worker.dismantle();
+            } finally {
+                worker.termination.finish();
+            }
+            throw e;
+        }
+        return worker;
     }
 
     @Override

@@ -1,10 +1,9 @@
 package dev.sluice.consumer.internal.wiring;
 
-import dev.sluice.common.internal.client.KafkaErrors;
-import org.jspecify.annotations.Nullable;
 import dev.sluice.common.SluiceException;
-
+import dev.sluice.common.internal.client.KafkaErrors;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a worker is on its way to stopping, and why. It works on a full heap: it needs no memory, and holds some back
