@@ -68,7 +68,7 @@ class ResizeTest {
             AtomicInteger firstMoved = new AtomicInteger(ROUNDS);
             for (int i = 0; i < 2; i++) {
                 queue.start(queue.worker().concurrency(8).handle(queue.text, (payload, task) -> {
-                    Thread.sleep(slow.get() && Integer.parseInt(payload.split(" ")[1]) < firstMoved.get() ? 20 : 0);
+                    Thread.sleep(slow.get() && Integer.parseInt(payload.split(" ")[1]) < firstMoved.get() ? 30 : 0);
                     ran.add(payload);
                 }));
             }
@@ -91,11 +91,14 @@ class ResizeTest {
             assertThat(firstMoved)
                     .as("the round in which the publisher switched")
                     .hasValueLessThan(ROUNDS);
-            soon().until(() -> IntStream.range(0, 8).allMatch(partition -> queue.committed(partition) != null));
+            publisher.flush();
+            // The old partitions stay slow until each new one has run a task that lies behind all its others.
+            IntStream.range(4, 8).forEach(partition -> send(queue, partition, 0, "probe" + partition));
+            soon().until(() -> IntStream.range(4, 8).allMatch(partition -> ran.contains("probe" + partition + " 0")));
             slow.set(false);
             queue.awaitEmpty();
 
-            assertThat(Set.copyOf(ran)).hasSize(20_000);
+            assertThat(Set.copyOf(ran)).hasSize(20_000 + 4);
             assertThat(outOfOrder()).isZero();
             assertThat(queue.topics
                             .describe(queue.fleet.readyTopic())
@@ -173,7 +176,7 @@ class ResizeTest {
     void partitionsFromKafkasOwnToolsKeepOrder(boolean readyTopicToo) {
         try (TestQueue queue = new TestQueue(watchful, 2)) {
             String key = keyIn(2, 4, "k");
-            Worker.Builder worker = queue.worker().handle(queue.text, waitingForProbe(key));
+            Worker.Builder worker = queue.worker().concurrency(2).handle(queue.text, waitingForProbe(key));
             send(queue, 0, 0, key);
             if (readyTopicToo) {
                 queue.start(worker);
@@ -242,7 +245,7 @@ class ResizeTest {
                             Resize.open(topic.topicId(), 1, Instant.now().minusSeconds(400)));
             send(queue, 1, 1, key, "probe");
 
-            queue.start(queue.worker().handle(queue.text, waitingForProbe(key)));
+            queue.start(queue.worker().concurrency(2).handle(queue.text, waitingForProbe(key)));
 
             soon().until(() -> ran.size() == 3);
             assertThat(ran).containsExactly("probe 1", key + " 0", key + " 1");

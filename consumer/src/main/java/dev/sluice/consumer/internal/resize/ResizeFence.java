@@ -2,6 +2,7 @@ package dev.sluice.consumer.internal.resize;
 
 import dev.sluice.consumer.internal.schedule.Fence;
 import dev.sluice.consumer.internal.schedule.Log;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -42,5 +43,15 @@ final class ResizeFence implements Fence {
             }
         }
         return false;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ResizeFence fence && Arrays.equals(children, fence.children);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(children);
     }
 }

@@ -156,6 +156,7 @@ public final class ResizeWatch implements AutoCloseable {
         private final ResizeHistory known;
         private final KafkaResizedQueue queue;
         private final FenceKeeper keeper;
+        private @Nullable Fence last;
         private boolean announced;
 
         Rounds(ResizeHistory known) {
@@ -171,7 +172,11 @@ public final class ResizeWatch implements AutoCloseable {
             try {
                 Fence fence = keeper.next(fleetTopics.owned());
                 ifInCharge(this, () -> {
-                    door.fence(fence);
+                    // Each new fence has every held key asked about again.
+                    if (!fence.equals(last)) {
+                        door.fence(fence);
+                        last = fence;
+                    }
                     problem.clear();
                     announce();
                 });

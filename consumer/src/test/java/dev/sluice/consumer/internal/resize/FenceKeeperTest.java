@@ -53,6 +53,7 @@ class FenceKeeperTest {
         Fence fence = keeper.next(Set.of(2));
         assertThat(held(fence, 2)).containsExactly(ADA);
         assertThat(held(fence, 0)).isEmpty();
+        assertThat(keeper.next(Set.of(2))).isEqualTo(fence);
 
         commit(0, 3, List.of());
         assertThat(held(keeper.next(Set.of(2)), 2)).isEmpty();
