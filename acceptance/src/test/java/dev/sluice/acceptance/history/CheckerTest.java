@@ -231,6 +231,60 @@ class CheckerTest {
     }
 
     @Test
+    void aRebalanceMayNotCancelAnAttempt() {
+        publish(1, Order.KEY);
+        run("a", 0, 1, Outcome.REVOKED);
+        run("b", 0, 1, SUCCEEDED);
+        assertOnly(Breach.CANCELLED);
+    }
+
+    @Test
+    void aWorkerThatFrozeMayLoseItsAttempt() {
+        publish(1, Order.KEY);
+        start("a", 0);
+        freeze("a");
+        checker.accept(new Event.Ended(++now, "a", 0, Outcome.REVOKED));
+        run("b", 0, 1, SUCCEEDED);
+        assertClean();
+    }
+
+    @Test
+    void aReadyTaskMayNotWaitLongBesideAFreeSlot() {
+        waitBesideAnotherKey(2);
+        assertOnly(Breach.IDLE);
+    }
+
+    @Test
+    void aTaskMayWaitForASlot() {
+        waitBesideAnotherKey(1);
+        assertClean();
+    }
+
+    @Test
+    void aTaskMayWaitForItsKey() {
+        checker = prompt(2);
+        publish(2, Order.KEY);
+        start("a", 0);
+        now += 60 * SECOND;
+        end("a", 0);
+        run("b", 1, 1, SUCCEEDED);
+        assertClean();
+    }
+
+    @Test
+    void aKillExcusesAWaitOnlyForTheTimeOfRecovery() {
+        checker = prompt(2);
+        publish(1, Order.KEY);
+        kill("a");
+        now += 17 * SECOND;
+        run("b", 0, 1, SUCCEEDED);
+        checker.accept(new Event.Published(++now, 1, 7, Order.KEY, true));
+        now += 4 * SECOND;
+        run("b", 1, 1, SUCCEEDED);
+        assertOnly(Breach.IDLE);
+    }
+
+    @Test
     void findsOneLostTaskAmongThreeMillionEvents() {
         publish(1_000_000, Order.KEY);
         for (int task = 0; task < 999_999; task++) {
@@ -241,6 +295,21 @@ class CheckerTest {
 
     private static Checker checker(Duration startLag, boolean retriesMove) {
         return new Checker(new Rules(3, Duration.ofSeconds(2), startLag, retriesMove, 10, 1_000));
+    }
+
+    private static Checker prompt(int slots) {
+        var promptness = new Rules.Promptness(Duration.ofSeconds(3), slots, Duration.ofSeconds(15));
+        return new Checker(new Rules(3, Duration.ofSeconds(2), Duration.ZERO, false, 10, 1_000, promptness));
+    }
+
+    private void waitBesideAnotherKey(int slots) {
+        checker = prompt(slots);
+        publish(1, Order.KEY);
+        checker.accept(new Event.Published(++now, 1, 8, Order.KEY, true));
+        start("a", 0);
+        now += 4 * SECOND;
+        end("a", 0);
+        run("a", 1, 1, SUCCEEDED);
     }
 
     private void startAfterThaw() {

@@ -1,5 +1,9 @@
 package dev.sluice.acceptance.worker;
 
+import dev.sluice.common.internal.client.Clients;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.junit.jupiter.api.parallel.Execution;
+
 import static dev.sluice.acceptance.worker.TestQueue.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +16,11 @@ import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.Worker;
 import dev.sluice.testkit.KafkaExtension;
 import java.time.Duration;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.GroupState;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -81,39 +90,44 @@ class RebalanceTest {
     }
 
     @Test
-    void aRebalanceThatWaitsForAnotherMemberNeitherStallsNorSpoilsAStop(KafkaConnection kafka) {
+@Execution(CONCURRENT)
+void aRebalanceThatWaitsForAnotherMemberNeitherStallsNorSpoilsAStop(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 6)) {
             var gate = new CountDownLatch(1);
             var runs = new Runs();
-            Worker slow = queue.start(queue.worker().handle(queue.text, runs.recording((value, task) -> gate.await())));
-            Worker quick = queue.start(Worker.builder(kafka).handle(queue.text, runs.recording()));
-            soon().until(() -> Stream.of(slow, quick)
-                    .allMatch(w -> w.health().partitions().stream()
-                                    .filter(p -> p.paused() == null)
-                                    .count()
-                            == 3));
-            int sent = 0;
-            for (var partition : slow.health().partitions()) {
-                queue.sendTo(partition.partition(), null, Integer.toString(sent++));
-            }
-            soon().until(() -> slow.health().busySlots() == 3);
-            queue.start(Worker.builder(kafka).handle(queue.text, runs.recording()));
-            soon().until(() -> quick.health().partitions().size() == 2
-                    && slow.health().partitions().stream().anyMatch(p -> p.paused() == PauseReason.DRAINING));
+            Worker worker = queue.start(queue.worker().handle(queue.text, runs.recording((value, task) -> {
+                if (value.equals("1")) {
+                    gate.await();
+                }
+            })));
+            CompletableFuture<Void> closing;
+            try (var laggard = plainMember(queue)) {
+                soon().pollInSameThread().until(() -> {
+                    laggard.poll(Duration.ofMillis(20));
+                    return laggard.assignment().size() == 3 && worker.health().partitions().size() == 3;
+                });
+                // The laggard polls no more, so this one's rebalance waits for it.
+                queue.start(Worker.builder(kafka).handle(queue.text, runs.recording()));
+                soon().until(() -> stateOf(queue) == GroupState.PREPARING_REBALANCE);
 
-            // Longer than a lease, during all of which the quick worker's commits are refused.
-            await().during(Duration.ofSeconds(9))
-                    .atMost(Duration.ofSeconds(15))
-                    .until(() -> quick.health().partitions().stream().allMatch(p -> p.paused() == null));
-            queue.sendTo(quick.health().partitions().get(0).partition(), null, Integer.toString(sent++));
-            soon().until(() -> runs.count() == 1);
-            var closing = CompletableFuture.runAsync(quick::close);
-            await().during(Duration.ofSeconds(6)).until(() -> !closing.isDone());
+                // Longer than a lease, during all of which the worker's commits are refused.
+                await().during(Duration.ofSeconds(9))
+                        .atMost(Duration.ofSeconds(15))
+                        .until(() -> worker.health().partitions().stream().allMatch(p -> p.paused() == null));
+                int partition = worker.health().partitions().get(0).partition();
+                queue.sendTo(partition, "k", "0");
+                queue.sendTo(partition, "k", "1");
+                soon().until(() -> runs.count() == 1 && worker.health().busySlots() == 1);
+                closing = CompletableFuture.runAsync(worker::close);
+                await().during(Duration.ofSeconds(6)).until(() -> !closing.isDone());
+            }
+            soon().until(() -> worker.health().partitions().isEmpty());
             gate.countDown();
             closing.join();
             queue.awaitEmpty();
 
-            runs.assertEachOnceInKeyOrder(sent);
+            runs.assertEachOnceInKeyOrder(2);
+            assertThat(queue.counter("sluice.tasks", "outcome", "interrupted")).isZero();
         }
     }
 
@@ -145,22 +159,29 @@ class RebalanceTest {
     }
 
     @Test
-    void aHandlerThatFinishesAfterRevocationLeavesTheNewOwnersCommitAlone(KafkaConnection kafka) {
+@Execution(CONCURRENT)
+void aHandlerThatEndsAfterItsPartitionWasLostLeavesTheNewOwnersCommitAlone(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 2)) {
             queue.sendTo(0, "a", "0");
             queue.sendTo(1, "b", "1");
             var gate = new Semaphore(0);
-            Worker old = queue.start(queue.worker()
-                    .drainTimeout(Duration.ZERO)
-                    .handle(queue.text, (value, task) -> gate.acquireUninterruptibly()));
+            Queue<CancelReason> reasons = new ConcurrentLinkedQueue<>();
+            Worker old = queue.start(Worker.builder(kafka.with("group.instance.id", "old")).handle(queue.text, (value, task) -> {
+                task.onCancel(reasons::add);
+                gate.acquireUninterruptibly();
+            }));
             soon().until(() -> old.health().busySlots() == 2);
+            var removal = new RemoveMembersFromConsumerGroupOptions(List.of(new MemberToRemove("old." + queue.name)));
+            TestQueue.get(queue.admin.removeMembersFromConsumerGroup(queue.fleet.group(), removal).all());
+            soon().untilAsserted(() -> assertThat(reasons).containsExactly(CancelReason.REVOKED, CancelReason.REVOKED));
             Worker heir = queue.start(Worker.builder(kafka).handle(queue.text, (value, task) -> {
                 throw Verdict.retryAfter(Duration.ofHours(1), "later");
             }));
             soon().until(() -> queue.sluice.status(queue.fleet).retrying() == 1);
             int moved = heir.health().partitions().get(0).partition();
 
-            gate.release(2);
+            // One more, since the task whose partition came back runs again.
+gate.release(3);
             soon().until(() ->
                     queue.committed(1 - moved).offset() == 1 && old.health().busySlots() == 0);
             assertThat(queue.committed(moved).offset()).isZero();
@@ -169,7 +190,8 @@ class RebalanceTest {
     }
 
     @Test
-    void aHandlerSlowerThanTheMaxPollIntervalKeepsItsPartition(KafkaConnection kafka) {
+@Execution(CONCURRENT)
+void aHandlerSlowerThanTheMaxPollIntervalKeepsItsPartition(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 1)) {
             queue.sendNumbered(100, i -> "k");
             var runs = new Runs();
@@ -185,7 +207,8 @@ class RebalanceTest {
     }
 
     @Test
-    void theFirstRecordsOfAddedPartitionsRunAndCanRetry(KafkaConnection kafka) {
+@Execution(CONCURRENT)
+void theFirstRecordsOfAddedPartitionsRunAndCanRetry(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 1)) {
             var runs = new Runs();
             Worker worker = queue.start(queue.worker().handle(queue.text, runs.recording((value, task) -> {
@@ -204,6 +227,20 @@ class RebalanceTest {
 
             runs.assertEachOnceInKeyOrder(3);
         }
+    }
+
+    private static Consumer<byte[], byte[]> plainMember(TestQueue queue) {
+        var member = new Clients(queue.kafka).consumer("plain", Map.of(), Map.of(
+                "group.id", queue.fleet.group(),
+                "heartbeat.interval.ms", 500,
+                "partition.assignment.strategy", CooperativeStickyAssignor.class.getName()));
+        member.subscribe(List.of(queue.name));
+        return member;
+    }
+
+    private static GroupState stateOf(TestQueue queue) {
+        String group = queue.fleet.group();
+        return TestQueue.get(queue.admin.describeConsumerGroups(List.of(group)).all()).get(group).groupState();
     }
 
     private static Worker.Builder small(KafkaConnection kafka) {

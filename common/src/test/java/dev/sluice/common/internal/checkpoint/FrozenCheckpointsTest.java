@@ -24,6 +24,8 @@ class FrozenCheckpointsTest {
             "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIAAgATBQEKAf_________1A-Dol8rKM_v___8PBgLYBMgB9BwLAAJ17qES";
     private static final String DETAILED =
             "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIAAAAB__________UD4OiXysoz-____w8GAtgEyAH0HAsAAgEBCEhUVFAgNTAzAQn_________9wAAAAAAAAAFAQEA8t-MFw";
+    private static final String EXTRAS =
+            "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIAAAADAAAAAAAAAAEAAAAAAQLIAQAAAAAAAAAAAgAAAAABAsgBAAAAAAAAAAADAAAACgECyAEAAQAAAAAAAAAAAAP__________gt7InJvd3MiOjEwfQIMgJSUysoz7gUDvRI5";
     private static final String POINTER = "sluice1:__________noB6AfBQAAAAAAAAAJFAoAAAL9____D7gCBwH6lZTKyjNAAQIBTRzowco";
     private static final Summary SUMMARY = new Summary(
             new Marks(-7, 1_000, 5_000, 4),
@@ -60,6 +62,20 @@ class FrozenCheckpointsTest {
 
         assertThat(CheckpointCodec.encode(note)).isEqualTo(DETAILED);
         assertThat(CheckpointCodec.decode(DETAILED)).contains(note);
+    }
+
+    @Test
+    void aCheckpointWithAHandoverASavedStateAndATrial() {
+        var spans = List.of(new Span(false, 1_200, 1_200, 1, null));
+        var carried = new Checkpoint.Extras(-2, "{\"rows\":10}", null);
+        var tried = new Checkpoint.Extras(0, null, new Checkpoint.Trial(1_772_366_400_000L, 750, true));
+        var note = new CommitNote.Inline(new Checkpoint(SUMMARY, List.of(), List.of(), List.of(
+                new Held(1, 0, 0, 0, 0, false, false, null, spans, carried),
+                new Held(2, 0, 0, 0, 0, false, false, null, spans, Checkpoint.Extras.NONE),
+                new Held(3, 0, 0, 0, 2, true, false, null, spans, tried))));
+
+        assertThat(CheckpointCodec.decode(EXTRAS)).contains(note);
+        assertThat(CheckpointCodec.encode(note)).isEqualTo(EXTRAS);
     }
 
     @Test
