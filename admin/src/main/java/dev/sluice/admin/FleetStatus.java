@@ -7,8 +7,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Where a fleet's tasks were at one moment. Each task is in exactly one of the five counts.
@@ -47,6 +50,22 @@ public record FleetStatus(
 
     public int workers() {
         return members.size();
+    }
+
+    /** The workers that have left the group and are finishing their last tasks, by name. */
+    public List<WorkerStatus> leaving() {
+        Map<String, Long> tasks = new TreeMap<>();
+        partitions.forEach(
+                partition -> partition.finishing().forEach((name, count) -> tasks.merge(name, count, Long::sum)));
+        members.forEach(member -> tasks.remove(member.name()));
+        return tasks.entrySet().stream()
+                .map(worker -> new WorkerStatus(worker.getKey(), 0, List.of(), worker.getValue()))
+                .toList();
+    }
+
+    /** The members, and then those that are {@link #leaving}. */
+    public List<WorkerStatus> allWorkers() {
+        return Stream.concat(members.stream(), leaving().stream()).toList();
     }
 
     /** Tasks waiting for a slot, or for their key's earlier tasks. */

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * One worker, with all the fleets that it is a member of.
+ * One worker, with all the fleets that it works for.
  *
  * @param name the {@link WorkerStatus#name} that it has in each
  */
@@ -21,7 +21,7 @@ public record WorkerSummary(String name, Map<Fleet, WorkerStatus> fleets) {
     public static List<WorkerSummary> of(List<FleetStatus> statuses) {
         Map<String, Map<Fleet, WorkerStatus>> byName = new TreeMap<>();
         for (FleetStatus status : statuses) {
-            for (WorkerStatus member : status.members()) {
+            for (WorkerStatus member : status.allWorkers()) {
                 byName.computeIfAbsent(member.name(), name -> new LinkedHashMap<>())
                         .put(status.fleet(), member);
             }
@@ -41,6 +41,11 @@ public record WorkerSummary(String name, Map<Fleet, WorkerStatus> fleets) {
 
     public long running() {
         return fleets.values().stream().mapToLong(WorkerStatus::running).sum();
+    }
+
+    /** Of its running tasks, those from partitions that it has given up. */
+    public long finishing() {
+        return fleets.values().stream().mapToLong(WorkerStatus::finishing).sum();
     }
 
     /** Of its partitions: ready, running and retrying. */

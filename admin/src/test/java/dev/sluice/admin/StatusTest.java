@@ -9,11 +9,14 @@ import dev.sluice.common.Fleet;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.PauseReason;
 import dev.sluice.common.Pauses;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
 import dev.sluice.common.internal.checkpoint.CheckpointCodec;
 import dev.sluice.common.internal.checkpoint.CommitNote;
+import dev.sluice.common.internal.wire.Control;
+import dev.sluice.common.internal.wire.HandoverRecord;
 import dev.sluice.common.internal.wire.Origin;
 import dev.sluice.testkit.KafkaExtension;
 import java.time.Duration;
@@ -24,6 +27,7 @@ import java.util.Optional;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
@@ -102,6 +106,25 @@ class StatusTest {
         assertThat(List.of(status.ready(), status.running(), status.retrying())).containsExactly(6L, 0L, 2L);
         assertThat(status.partitions().get(0).paused()).isNull();
         assertThat(status.oldestReadyAge().orElseThrow().toHours()).isEqualTo(3);
+    }
+
+    @Test
+    void whatAFormerOwnerReportsIsRunningUntilItFallsSilent() {
+        on.fill(fleet.queue(), 0, 100, now);
+        on.commit(fleet.group(), fleet.queue(), 0, noted(fingerprint(fleet.queue()), 0));
+        // The report has more tasks than the commit leaves for it.
+        report(4, now.plusSeconds(3_600));
+
+        FleetStatus status = on.admin.status(fleet);
+        assertThat(List.of(status.ready(), status.running(), status.retrying())).containsExactly(5L, 1L, 2L);
+        assertThat(status.workers()).isZero();
+        assertThat(WorkerSummary.of(List.of(status))).singleElement().satisfies(worker -> {
+            assertThat(worker.name()).isEqualTo("leaver");
+            assertThat(worker.running()).isEqualTo(1);
+        });
+
+        report(4, now.minusSeconds(16));
+        assertThat(on.admin.status(fleet).running()).isZero();
     }
 
     @Test
@@ -214,6 +237,15 @@ class StatusTest {
     private FleetStatus statusAt(int second, long ready, long arrived) {
         var partition = new PartitionStatus(0, null, ready, 0, 0, null, 0, arrived, arrived, null, 0, null);
         return new FleetStatus(fleet, now.plusSeconds(second), 0, 0, List.of(), List.of(partition), Pauses.NONE);
+    }
+
+    private void report(int running, Instant at) {
+        Marks none = new Marks(0, 0, 0, -1);
+        Summary summary = new Summary(none, none, true, 0, 0, running, running, 0, 0, Load.NONE);
+        var report =
+                new HandoverRecord.Report(0, 1, 1, "leaver", new Checkpoint(summary, List.of(), List.of(), List.of()));
+        on.write(new ProducerRecord<>(
+                fleet.stateTopic(), Control.CONTROLS_PARTITION, at.toEpochMilli(), report.key(), report.value()));
     }
 
     /** Read up to offset 95, with one task running since offset 3 and two retrying. */

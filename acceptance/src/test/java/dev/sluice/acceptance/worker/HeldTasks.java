@@ -1,17 +1,17 @@
 package dev.sluice.acceptance.worker;
 
+import static dev.sluice.acceptance.worker.TestQueue.soon;
+
+import dev.sluice.common.KafkaConnection;
 import dev.sluice.consumer.CancelReason;
+import dev.sluice.consumer.Handler;
+import dev.sluice.consumer.Worker;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import dev.sluice.consumer.Handler;
-import dev.sluice.common.KafkaConnection;
-import java.util.List;
-import java.util.Map;
-import dev.sluice.consumer.Worker;
-
-import static dev.sluice.acceptance.worker.TestQueue.soon;
 
 /**
  * Workers with names, whose tasks are noted as they start. A task whose value begins with {@code slow} ignores
@@ -76,7 +76,9 @@ final class HeldTasks implements AutoCloseable {
     /** Sends a task with a key of its own, and returns the worker that starts it. */
     String runOn(int partition, String value) {
         queue.sendTo(partition, value, value);
-        return soon().until(() -> startsOf(value), found -> !found.isEmpty()).get(0).worker();
+        return soon().until(() -> startsOf(value), found -> !found.isEmpty())
+                .get(0)
+                .worker();
     }
 
     List<Start> startsOf(String value) {

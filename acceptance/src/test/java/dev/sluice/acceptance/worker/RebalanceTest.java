@@ -1,26 +1,18 @@
 package dev.sluice.acceptance.worker;
 
-import dev.sluice.common.internal.client.Clients;
-import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
-import org.junit.jupiter.api.parallel.Execution;
-
 import static dev.sluice.acceptance.worker.TestQueue.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.sluice.common.KafkaConnection;
-import dev.sluice.common.PauseReason;
+import dev.sluice.common.internal.client.Clients;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.Handler;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.Worker;
 import dev.sluice.testkit.KafkaExtension;
 import java.time.Duration;
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
-import org.apache.kafka.clients.admin.MemberToRemove;
-import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.common.GroupState;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -29,10 +21,15 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.common.GroupState;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Execution;
 
 @ExtendWith(KafkaExtension.class)
 class RebalanceTest {
@@ -90,8 +87,8 @@ class RebalanceTest {
     }
 
     @Test
-@Execution(CONCURRENT)
-void aRebalanceThatWaitsForAnotherMemberNeitherStallsNorSpoilsAStop(KafkaConnection kafka) {
+    @Execution(CONCURRENT)
+    void aRebalanceThatWaitsForAnotherMemberNeitherStallsNorSpoilsAStop(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 6)) {
             var gate = new CountDownLatch(1);
             var runs = new Runs();
@@ -104,7 +101,8 @@ void aRebalanceThatWaitsForAnotherMemberNeitherStallsNorSpoilsAStop(KafkaConnect
             try (var laggard = plainMember(queue)) {
                 soon().pollInSameThread().until(() -> {
                     laggard.poll(Duration.ofMillis(20));
-                    return laggard.assignment().size() == 3 && worker.health().partitions().size() == 3;
+                    return laggard.assignment().size() == 3
+                            && worker.health().partitions().size() == 3;
                 });
                 // The laggard polls no more, so this one's rebalance waits for it.
                 queue.start(Worker.builder(kafka).handle(queue.text, runs.recording()));
@@ -159,20 +157,23 @@ void aRebalanceThatWaitsForAnotherMemberNeitherStallsNorSpoilsAStop(KafkaConnect
     }
 
     @Test
-@Execution(CONCURRENT)
-void aHandlerThatEndsAfterItsPartitionWasLostLeavesTheNewOwnersCommitAlone(KafkaConnection kafka) {
+    @Execution(CONCURRENT)
+    void aHandlerThatEndsAfterItsPartitionWasLostLeavesTheNewOwnersCommitAlone(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 2)) {
             queue.sendTo(0, "a", "0");
             queue.sendTo(1, "b", "1");
             var gate = new Semaphore(0);
             Queue<CancelReason> reasons = new ConcurrentLinkedQueue<>();
-            Worker old = queue.start(Worker.builder(kafka.with("group.instance.id", "old")).handle(queue.text, (value, task) -> {
-                task.onCancel(reasons::add);
-                gate.acquireUninterruptibly();
-            }));
+            Worker old = queue.start(
+                    Worker.builder(kafka.with("group.instance.id", "old")).handle(queue.text, (value, task) -> {
+                        task.onCancel(reasons::add);
+                        gate.acquireUninterruptibly();
+                    }));
             soon().until(() -> old.health().busySlots() == 2);
             var removal = new RemoveMembersFromConsumerGroupOptions(List.of(new MemberToRemove("old." + queue.name)));
-            TestQueue.get(queue.admin.removeMembersFromConsumerGroup(queue.fleet.group(), removal).all());
+            TestQueue.get(queue.admin
+                    .removeMembersFromConsumerGroup(queue.fleet.group(), removal)
+                    .all());
             soon().untilAsserted(() -> assertThat(reasons).containsExactly(CancelReason.REVOKED, CancelReason.REVOKED));
             Worker heir = queue.start(Worker.builder(kafka).handle(queue.text, (value, task) -> {
                 throw Verdict.retryAfter(Duration.ofHours(1), "later");
@@ -181,7 +182,7 @@ void aHandlerThatEndsAfterItsPartitionWasLostLeavesTheNewOwnersCommitAlone(Kafka
             int moved = heir.health().partitions().get(0).partition();
 
             // One more, since the task whose partition came back runs again.
-gate.release(3);
+            gate.release(3);
             soon().until(() ->
                     queue.committed(1 - moved).offset() == 1 && old.health().busySlots() == 0);
             assertThat(queue.committed(moved).offset()).isZero();
@@ -190,8 +191,8 @@ gate.release(3);
     }
 
     @Test
-@Execution(CONCURRENT)
-void aHandlerSlowerThanTheMaxPollIntervalKeepsItsPartition(KafkaConnection kafka) {
+    @Execution(CONCURRENT)
+    void aHandlerSlowerThanTheMaxPollIntervalKeepsItsPartition(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 1)) {
             queue.sendNumbered(100, i -> "k");
             var runs = new Runs();
@@ -207,8 +208,8 @@ void aHandlerSlowerThanTheMaxPollIntervalKeepsItsPartition(KafkaConnection kafka
     }
 
     @Test
-@Execution(CONCURRENT)
-void theFirstRecordsOfAddedPartitionsRunAndCanRetry(KafkaConnection kafka) {
+    @Execution(CONCURRENT)
+    void theFirstRecordsOfAddedPartitionsRunAndCanRetry(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 1)) {
             var runs = new Runs();
             Worker worker = queue.start(queue.worker().handle(queue.text, runs.recording((value, task) -> {
@@ -230,17 +231,23 @@ void theFirstRecordsOfAddedPartitionsRunAndCanRetry(KafkaConnection kafka) {
     }
 
     private static Consumer<byte[], byte[]> plainMember(TestQueue queue) {
-        var member = new Clients(queue.kafka).consumer("plain", Map.of(), Map.of(
-                "group.id", queue.fleet.group(),
-                "heartbeat.interval.ms", 500,
-                "partition.assignment.strategy", CooperativeStickyAssignor.class.getName()));
+        var member = new Clients(queue.kafka)
+                .consumer(
+                        "plain",
+                        Map.of(),
+                        Map.of(
+                                "group.id", queue.fleet.group(),
+                                "heartbeat.interval.ms", 500,
+                                "partition.assignment.strategy", CooperativeStickyAssignor.class.getName()));
         member.subscribe(List.of(queue.name));
         return member;
     }
 
     private static GroupState stateOf(TestQueue queue) {
         String group = queue.fleet.group();
-        return TestQueue.get(queue.admin.describeConsumerGroups(List.of(group)).all()).get(group).groupState();
+        return TestQueue.get(queue.admin.describeConsumerGroups(List.of(group)).all())
+                .get(group)
+                .groupState();
     }
 
     private static Worker.Builder small(KafkaConnection kafka) {

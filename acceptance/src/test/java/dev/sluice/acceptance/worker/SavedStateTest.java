@@ -1,25 +1,24 @@
 package dev.sluice.acceptance.worker;
 
+import static dev.sluice.acceptance.worker.TestQueue.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.sluice.admin.DeadLetterFilter;
+import dev.sluice.admin.Selection.Pace;
+import dev.sluice.common.KafkaConnection;
+import dev.sluice.consumer.TaskContext;
+import dev.sluice.consumer.Verdict;
+import dev.sluice.consumer.Worker;
+import dev.sluice.testkit.KafkaExtension;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import dev.sluice.admin.DeadLetterFilter;
-import java.time.Duration;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.extension.ExtendWith;
-import dev.sluice.common.KafkaConnection;
-import dev.sluice.testkit.KafkaExtension;
-import java.util.List;
-import dev.sluice.consumer.TaskContext;
 import org.junit.jupiter.api.Test;
-import dev.sluice.consumer.Verdict;
-import dev.sluice.consumer.Worker;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.sluice.acceptance.worker.TestQueue.soon;
-
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
-
-import dev.sluice.admin.Selection.Pace;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Execution;
 
 /** What a handler saves, and which later attempts get it. {@code DyingWorkersTest} has the case of a kill. */
 @ExtendWith(KafkaExtension.class)
@@ -78,8 +77,9 @@ class SavedStateTest {
     void whatIsSavedAsADrainTimesOutReachesTheNextWorker(KafkaConnection kafka) {
         try (var queue = new TestQueue(kafka, 1)) {
             queue.send("k", "import");
-            Worker first = queue.start(
-                    queue.worker().drainTimeout(Duration.ofSeconds(1)).handle(queue.text, (value, task) -> {
+            Worker first = queue.start(queue.worker()
+                    .drainTimeout(Duration.ofSeconds(1))
+                    .handle(queue.text, (value, task) -> {
                         advance(task);
                         try {
                             new CountDownLatch(1).await();

@@ -132,7 +132,7 @@ public final class StatusCommand implements Callable<Integer> {
             view.fleets(statuses);
             if (queue != null) {
                 statuses.forEach(status -> view.detail(status, statuses.size() > 1));
-            } else if (statuses.stream().anyMatch(status -> status.workers() > 0)) {
+            } else if (statuses.stream().anyMatch(status -> !status.allWorkers().isEmpty())) {
                 terminal.out().line("");
                 view.allWorkers(statuses);
             }

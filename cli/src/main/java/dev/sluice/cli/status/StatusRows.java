@@ -43,7 +43,7 @@ public final class StatusRows {
             row.put("outPerSecond", rates.map(r -> rounded(r.outPerSecond())).orElse(null));
             row.put("secondsToDrain", seconds(rates.map(Throughput::timeToDrain).orElse(null)));
         }
-        row.put("workerLoads", status.members().stream().map(WorkerRow::of).toList());
+        row.put("workerLoads", status.allWorkers().stream().map(WorkerRow::of).toList());
         return row;
     }
 
@@ -67,32 +67,46 @@ public final class StatusRows {
         return duration == null ? null : BigDecimal.valueOf(duration.toMillis(), 3);
     }
 
-    record WorkerRow(String name, long running, @Nullable Integer concurrency, long backlog, List<Integer> partitions) {
+    record WorkerRow(
+            String name,
+            long running,
+            long finishing,
+            @Nullable Integer concurrency,
+            long backlog,
+            List<Integer> partitions) {
         static WorkerRow of(WorkerStatus worker) {
             return new WorkerRow(
                     worker.name(),
                     worker.running(),
+                    worker.finishing(),
                     worker.concurrency() == 0 ? null : worker.concurrency(),
                     worker.backlog(),
                     worker.partitions().stream().map(PartitionStatus::partition).toList());
         }
     }
 
-    record MembershipRow(String queue, String group, List<Integer> partitions) {}
+    record MembershipRow(String queue, String group, List<Integer> partitions, long finishing) {}
 
     record SummaryRow(
-            String name, long running, @Nullable Integer concurrency, long backlog, List<MembershipRow> queues) {
+            String name,
+            long running,
+            long finishing,
+            @Nullable Integer concurrency,
+            long backlog,
+            List<MembershipRow> queues) {
         static SummaryRow of(WorkerSummary worker) {
             return new SummaryRow(
                     worker.name(),
                     worker.running(),
+                    worker.finishing(),
                     worker.concurrency() == 0 ? null : worker.concurrency(),
                     worker.backlog(),
                     worker.fleets().entrySet().stream()
                             .map(fleet -> new MembershipRow(
                                     fleet.getKey().queue(),
                                     fleet.getKey().group(),
-                                    WorkerRow.of(fleet.getValue()).partitions()))
+                                    WorkerRow.of(fleet.getValue()).partitions(),
+                                    fleet.getValue().finishing()))
                             .toList());
         }
     }
@@ -112,6 +126,7 @@ public final class StatusRows {
             @Nullable String owner,
             long ready,
             long running,
+            Map<String, Long> finishing,
             long retrying,
             @Nullable BigDecimal oldestReadyAgeSeconds,
             long committed,
@@ -126,6 +141,7 @@ public final class StatusRows {
                     p.owner(),
                     p.ready(),
                     p.running(),
+                    p.finishing(),
                     p.retrying(),
                     seconds(p.oldestReadyAge()),
                     p.committed(),

@@ -62,7 +62,7 @@ record StatusView(Output out, @Nullable Trends trends) {
         if (titled) {
             out.line("Group " + status.fleet().group());
         }
-        if (!status.members().isEmpty()) {
+        if (!status.allWorkers().isEmpty()) {
             workers(List.of(status));
             out.line("");
         }
@@ -94,6 +94,11 @@ record StatusView(Output out, @Nullable Trends trends) {
                     p.holding() == null ? null : text(p.holding()));
         }
         table.print(out);
+        for (PartitionStatus p : status.partitions()) {
+            p.finishing()
+                    .forEach((worker, tasks) -> out.line(Text.line(worker, 300) + " is finishing " + tasks
+                            + (tasks == 1 ? " task" : " tasks") + " of partition " + p.partition()));
+        }
     }
 
     void json(FleetStatus status) {

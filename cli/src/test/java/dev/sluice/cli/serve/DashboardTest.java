@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.openqa.selenium.Keys.ENTER;
 
 import dev.sluice.admin.DeadLetterFilter;
+import dev.sluice.cli.Cli;
+import dev.sluice.cli.FinishingWorker;
 import dev.sluice.cli.Queues;
 import dev.sluice.cli.dlq.Rows;
 import dev.sluice.common.FleetSettings;
@@ -55,6 +57,19 @@ class DashboardTest {
     @BeforeEach
     void useADesktop() {
         browser.useWidth(1280);
+    }
+
+    @Test
+    void aStoppingWorkerShowsWhileItFinishesATask() throws InterruptedException {
+        String queue = new Queues(kafka).create();
+        Cli.on(kafka).pipe("1", "publish", queue);
+        try (var worker = new FinishingWorker(kafka, queue)) {
+            browser.click("Workers");
+            browser.sees("leaver", "finishing 1 from former partitions");
+
+            browser.clickAt("//tr[contains(., 'leaver')]//a[.='" + queue + "']");
+            browser.sees("leaver", "Held by", "1 on ");
+        }
     }
 
     @Test

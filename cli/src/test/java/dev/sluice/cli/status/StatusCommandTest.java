@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.cli.Cli;
+import dev.sluice.cli.FinishingWorker;
 import dev.sluice.cli.Queues;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
@@ -45,6 +46,22 @@ class StatusCommandTest {
                 .contains("PARTITION")
                 .doesNotContain("sluice.");
         assertThat(cli.run("status", "--group", "audit").out()).contains(queue);
+    }
+
+    @Test
+    void namesTheStoppingWorkerThatIsFinishingATask(KafkaConnection kafka) throws InterruptedException {
+        cli.pipe("1", "publish", queue);
+        try (var worker = new FinishingWorker(kafka, queue)) {
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(cli.run("status", queue).out())
+                            .containsPattern(queue + " +0 +1 +0 +0 +0 +\\S+ +0\\R")
+                            .containsPattern("leaver\\S+@\\S+ +1 ")
+                            .containsPattern("leaver\\S+@\\S+ is finishing 1 task of partition \\d"));
+            JsonNode row = cli.run("status", queue, "--json").json().get(0);
+
+            assertThat(row.at("/workerLoads/0").toString()).contains("\"running\":1,\"finishing\":1");
+            assertThat(row.get("partitions").toString()).contains("\"running\":1,\"finishing\":{\"leaver");
+        }
     }
 
     @Test

@@ -8,19 +8,23 @@ import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
 import dev.sluice.common.internal.checkpoint.CheckpointCodec;
 import dev.sluice.common.internal.checkpoint.CommitNote;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One partition's unfinished tasks, worked out from its offsets and the note in its commit.
  *
+ * @param buffered those of the ready tasks that have been read
  * @param oldestMillis the timestamp of the oldest ready task if the note has it, else 0
  * @param firstUnread where to look for an older one
  * @param holding where the task is that was read and keeps the commit from moving on
  */
 record Backlog(
         long ready,
+        long buffered,
         long running,
         long retrying,
         long oldestMillis,
@@ -36,7 +40,7 @@ record Backlog(
             unread += unread(returned, note == null ? null : note.ready(), firstUnread);
         }
         if (note == null) {
-            return new Backlog(unread, 0, 0, 0, firstUnread, null, Load.NONE);
+            return new Backlog(unread, 0, 0, 0, 0, firstUnread, null, Load.NONE);
         }
         if (note.oldestReadyMillis() != 0) {
             firstUnread.clear();
@@ -52,6 +56,7 @@ record Backlog(
         long buffered = Math.max(0, note.unfinished() - running - note.retrying());
         return new Backlog(
                 unread + buffered,
+                buffered,
                 running,
                 note.retrying(),
                 note.oldestReadyMillis(),
@@ -61,6 +66,20 @@ record Backlog(
                         .orElse(null),
                 // A worker that has left is not pausing anything, but its parked keys are in the checkpoint.
                 owned ? note.load() : new Load(0, note.load().parkedKeys(), null));
+    }
+
+    /** Cuts former owners' reports down to the tasks that the commit leaves for them, as it may be the older. */
+    Map<String, Long> finishing(Map<String, Long> reported) {
+        Map<String, Long> finishing = new HashMap<>();
+        long left = buffered;
+        for (Map.Entry<String, Long> worker : reported.entrySet()) {
+            long tasks = Math.min(left, worker.getValue());
+            if (tasks > 0) {
+                finishing.put(worker.getKey(), tasks);
+                left -= tasks;
+            }
+        }
+        return finishing;
     }
 
     /** Counts the records from the high mark on, or with no usable mark from the commit, and notes the first. */

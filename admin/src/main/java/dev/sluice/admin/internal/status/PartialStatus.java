@@ -11,6 +11,7 @@ import dev.sluice.admin.internal.status.TaskLookup.Location;
 import dev.sluice.admin.internal.status.TaskLookup.TaskSummary;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.log.ControlState;
+import dev.sluice.common.internal.log.Handovers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One fleet's status as far as its offsets, commit notes and members tell it. The rest needs records to be read. */
 final class PartialStatus {
+    /** A former owner that has not reported for this long is taken to be dead. */
+    private static final long SILENT_MILLIS = 15_000;
+
     private final Fleet fleet;
     private final Instant now = Instant.now();
     private final FleetOffsets offsets;
@@ -55,7 +59,7 @@ final class PartialStatus {
     }
 
     FleetStatus complete(Map<Location, TaskSummary> tasks, long dead, ControlState controls) {
-        List<PartitionStatus> partitions = partitions(tasks);
+        List<PartitionStatus> partitions = partitions(tasks, controls.handovers());
         List<WorkerStatus> workers = members.stream()
                 .map(member -> worker(member.name(), partitions))
                 .toList();
@@ -63,17 +67,21 @@ final class PartialStatus {
         return new FleetStatus(fleet, now, delayed, dead, workers, partitions, controls.pauses(), controls.settings());
     }
 
-    private List<PartitionStatus> partitions(Map<Location, TaskSummary> tasks) {
+    private List<PartitionStatus> partitions(Map<Location, TaskSummary> tasks, Handovers handovers) {
         List<PartitionStatus> partitions = new ArrayList<>();
         for (Log queue : offsets.queue()) {
             int number = queue.partition().partition();
             Backlog backlog = backlogs.get(number);
             Log returned = returnedTo(queue);
+            Map<String, Long> finishing =
+                    backlog.finishing(handovers.running(number, now.toEpochMilli() - SILENT_MILLIS));
+            long elsewhere =
+                    finishing.values().stream().mapToLong(Long::longValue).sum();
             partitions.add(new PartitionStatus(
                     number,
                     owners.get(queue.partition()),
-                    backlog.ready(),
-                    backlog.running(),
+                    backlog.ready() - elsewhere,
+                    backlog.running() + elsewhere,
                     backlog.retrying(),
                     oldestAge(backlog, tasks),
                     queue.committed(),
@@ -84,7 +92,8 @@ final class PartialStatus {
                     Optional.ofNullable(backlog.holding())
                             .map(tasks::get)
                             .map(task -> new HoldingTask(task.id(), task.type(), task.key(), age(task.millis())))
-                            .orElse(null)));
+                            .orElse(null),
+                    finishing));
         }
         return partitions;
     }
@@ -96,7 +105,10 @@ final class PartialStatus {
                 .mapToInt(p -> backlogs.get(p.partition()).load().concurrency())
                 .max()
                 .orElse(0);
-        return new WorkerStatus(name, concurrency, owned);
+        long finishing = partitions.stream()
+                .mapToLong(p -> p.finishing().getOrDefault(name, 0L))
+                .sum();
+        return new WorkerStatus(name, concurrency, owned, finishing);
     }
 
     private @Nullable Log returnedTo(Log queue) {

@@ -29,11 +29,18 @@ const holding = (fleet) => ({ holding: task }) =>
     h("span.faint", " ", cut([task.type, task.key, duration(task.ageSeconds) + " old"].filter(Boolean).join(" · "), 100)),
   ];
 
+const shortName = (worker) => h("code", { title: worker }, worker.split("/").at(-1));
+
+const running = (p) => [
+  number(p.running),
+  ...Object.entries(p.finishing).map(([worker, tasks]) => h("div.faint", `${count(tasks)} on `, shortName(worker))),
+];
+
 const partitionColumns = (fleet) => [
   ["Partition", (p) => h("b", p.partition)],
-  ["Owner", (p) => (p.owner ? h("code", { title: p.owner }, p.owner.split("/").at(-1)) : name(null))],
+  ["Owner", (p) => (p.owner ? shortName(p.owner) : name(null))],
   ["Ready", (p) => number(p.ready), "num"],
-  ["Running", (p) => number(p.running), "num"],
+  ["Running", running, "num"],
   ["Retrying", (p) => number(p.retrying, "warn"), "num"],
   ["Oldest", (p) => duration(p.oldestReadyAgeSeconds), "num"],
   ["Parked", (p) => number(p.parkedKeys, "warn"), "num"],
@@ -109,7 +116,7 @@ export function queuePage({ fleet, draw, attempt }) {
       totals([status], link(fleet, "/dead-letters")),
       charts(points, draw),
       card("Workers", status.backlog > 0 && status.secondsToDrain !== null && h("span.faint", "Drains in ", drain(status)),
-        status.workers ? table(workerColumns, status.workerLoads) : noWorkers(fleet.queue)),
+        status.workerLoads.length ? table(workerColumns, status.workerLoads) : noWorkers(fleet.queue)),
       settings(),
       card("Partitions", null, table(partitionColumns(fleet), status.partitions)),
       h("div.pair",

@@ -66,12 +66,16 @@ export const drain = (fleet) =>
 
 const load = ({ running, concurrency }) =>
   concurrency === null
-    ? h("span.faint", NONE)
+    ? (running > 0 ? count(running) : h("span.faint", NONE))
     : h("span.load",
         h("progress", { max: concurrency, value: running, "aria-label": "Load" }),
         `${count(Math.min(running, concurrency))} of ${count(concurrency)}`);
 
-export const partitionsOf = ({ partitions }) => (partitions.length ? ranges(partitions) : badge("idle: it has none", "warn"));
+export const partitionsOf = ({ partitions, finishing }) => [
+  partitions.length > 0 && ranges(partitions),
+  finishing > 0 && [" ", badge(`finishing ${count(finishing)} from former partitions`)],
+  partitions.length === 0 && !finishing && badge("idle: it has none", "warn"),
+];
 
 export const workerLoadColumns = [
   ["Worker", (worker) => h("code", worker.name), "main"],

@@ -54,6 +54,18 @@ public final class Handovers {
         return byPartition.getOrDefault(partition, Map.of());
     }
 
+    /** How many of a partition's tasks are running on each former owner that has reported since then, by name. */
+    public Map<String, Long> running(int partition, long sinceMillis) {
+        Map<String, Long> running = new TreeMap<>();
+        for (Standing standing : of(partition).values()) {
+            HandoverRecord.Report report = standing.report();
+            if (report != null && !standing.isOver() && standing.reportedMillis() >= sinceMillis) {
+                running.merge(report.worker(), (long) report.running(), Long::sum);
+            }
+        }
+        return running;
+    }
+
     private static void apply(HandoverRecord record, long timestamp, Map<Long, Standing> all) {
         if (record instanceof HandoverRecord.Report report) {
             Standing was = all.getOrDefault(report.id(), Standing.UNHEARD);

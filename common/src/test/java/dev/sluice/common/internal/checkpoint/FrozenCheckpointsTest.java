@@ -69,10 +69,14 @@ class FrozenCheckpointsTest {
         var spans = List.of(new Span(false, 1_200, 1_200, 1, null));
         var carried = new Checkpoint.Extras(-2, "{\"rows\":10}", null);
         var tried = new Checkpoint.Extras(0, null, new Checkpoint.Trial(1_772_366_400_000L, 750, true));
-        var note = new CommitNote.Inline(new Checkpoint(SUMMARY, List.of(), List.of(), List.of(
-                new Held(1, 0, 0, 0, 0, false, false, null, spans, carried),
-                new Held(2, 0, 0, 0, 0, false, false, null, spans, Checkpoint.Extras.NONE),
-                new Held(3, 0, 0, 0, 2, true, false, null, spans, tried))));
+        var note = new CommitNote.Inline(new Checkpoint(
+                SUMMARY,
+                List.of(),
+                List.of(),
+                List.of(
+                        new Held(1, 0, 0, 0, 0, false, false, null, spans, carried),
+                        new Held(2, 0, 0, 0, 0, false, false, null, spans, Checkpoint.Extras.NONE),
+                        new Held(3, 0, 0, 0, 2, true, false, null, spans, tried))));
 
         assertThat(CheckpointCodec.decode(EXTRAS)).contains(note);
         assertThat(CheckpointCodec.encode(note)).isEqualTo(EXTRAS);

@@ -1,18 +1,18 @@
 package dev.sluice.common.internal.log;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
+import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
 import dev.sluice.common.internal.wire.HandoverRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
-import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
-import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
 
 class HandoversTest {
     private final Handovers handovers = new Handovers();
@@ -86,7 +86,8 @@ class HandoversTest {
     private void report(long id, long sequence, String worker, int running) {
         var none = new Marks(0, 0, 0, -1);
         var summary = new Summary(none, none, true, 0, 0, running, running, 0, 0, Load.NONE);
-        apply(new HandoverRecord.Report(0, id, sequence, worker, new Checkpoint(summary, List.of(), List.of(), List.of())));
+        apply(new HandoverRecord.Report(
+                0, id, sequence, worker, new Checkpoint(summary, List.of(), List.of(), List.of())));
     }
 
     private void probe(int times, Long... ids) {

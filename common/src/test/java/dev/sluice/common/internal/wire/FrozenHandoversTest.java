@@ -1,20 +1,20 @@
 package dev.sluice.common.internal.wire;
 
-import dev.sluice.common.internal.checkpoint.Checkpoint;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.common.internal.checkpoint.Checkpoint;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Extras;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Held;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Load;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Marks;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Span;
 import dev.sluice.common.internal.checkpoint.Checkpoint.Summary;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Records like these are in users' state topics. Add samples for a new format; never change one. */
 class FrozenHandoversTest {
@@ -25,10 +25,23 @@ class FrozenHandoversTest {
     @Test
     void aReport() {
         var none = new Marks(0, 0, 0, -1);
-        var running = new Held(5, 0, 0, 0, 0, false, false, null, List.of(new Span(false, 41, 41, 1, null)), new Extras(-2, null, null));
-        var tasks = new Checkpoint(new Summary(none, none, true, 0, 0, 1, 1, 0, 0, Load.NONE), List.of(), List.of(), List.of(running));
+        var running = new Held(
+                5,
+                0,
+                0,
+                0,
+                0,
+                false,
+                false,
+                null,
+                List.of(new Span(false, 41, 41, 1, null)),
+                new Extras(-2, null, null));
+        var tasks = new Checkpoint(
+                new Summary(none, none, true, 0, 0, 1, 1, 0, 0, Load.NONE), List.of(), List.of(), List.of(running));
 
-        assertStoredAs(new HandoverRecord.Report(3, -2, 7, "mail worker@192.0.2.1/a1b2c3", tasks), KEY,
+        assertStoredAs(
+                new HandoverRecord.Report(3, -2, 7, "mail worker@192.0.2.1/a1b2c3", tasks),
+                KEY,
                 "1 7 " + TASKS + " mail worker@192.0.2.1/a1b2c3");
     }
 

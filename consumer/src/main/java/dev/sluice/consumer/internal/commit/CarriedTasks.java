@@ -63,6 +63,8 @@ final class CarriedTasks {
     private final List<Carried> all = new ArrayList<>();
     private final List<HandoverRecord.Report> lastReports = new ArrayList<>();
 
+    private volatile int running;
+
     CarriedTasks(Fleet fleet, QueueDoor door, Storage storage, Handovers handovers, Clock clock) {
         this.fleet = fleet;
         this.door = door;
@@ -77,6 +79,11 @@ final class CarriedTasks {
         Carried carried = new Carried(claim, id, worker, requireNonNull(door.carried(claim, 0)));
         all.add(carried);
         LOG.info("{} tasks of {}-{} go on here until they end", carried.running(), fleet.queue(), claim.partition());
+    }
+
+    /** As of the last step. Any thread may ask. */
+    int running() {
+        return running;
     }
 
     boolean isEmpty() {
@@ -105,6 +112,7 @@ final class CarriedTasks {
             }
             return carried.over;
         });
+        running = all.stream().mapToInt(Carried::running).sum();
     }
 
     private boolean isAbandoned(Carried carried) {

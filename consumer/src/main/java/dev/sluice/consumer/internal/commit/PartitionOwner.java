@@ -104,6 +104,11 @@ public final class PartitionOwner {
         return lease.holds();
     }
 
+    /** How many tasks still run here from partitions that it has given up. Any thread may ask. */
+    public int carriedTasks() {
+        return carried.running();
+    }
+
     public void assigned(Collection<Integer> partitions) {
         assignment.add(partitions);
     }

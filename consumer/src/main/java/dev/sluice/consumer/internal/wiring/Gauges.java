@@ -98,6 +98,11 @@ final class Gauges implements AutoCloseable {
                 "How late the poll loop comes round, at p99",
                 tags,
                 () -> link.reader().pollLoop().delayP99Millis() / 1000);
+        add(
+                "sluice.finishing",
+                "Tasks still running here from partitions that were given up",
+                tags,
+                link.owner()::carriedTasks);
         ofState(link, "sluice.gated", "Keys held back by a type's pause, cap or circuit breaker", QueueReport::gated);
         ofState(link, "sluice.buffer.tasks", "Tasks in memory, the running ones included", QueueReport::bufferedTasks);
         ofState(link, "sluice.buffer.bytes", "Size of the tasks in memory", QueueReport::bufferedBytes);
