@@ -6,6 +6,7 @@ import dev.sluice.cli.doctor.FindingRow;
 import dev.sluice.cli.status.StatusRows;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.FleetSettings;
+import dev.sluice.common.internal.topics.Topics;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,6 +44,16 @@ final class QueueApi {
         routes.get(
                 QUEUE + "/settings", FLEET, reads.around(call -> call.reply(admin.settings(call.meantFleet(admin)))));
         routes.post(QUEUE + "/settings", SETTINGS, this::set);
+        routes.post(QUEUE + "/resize", List.of("partitions"), this::resize);
+    }
+
+    private void resize(Call call) {
+        call.requireNoBody();
+        int partitions = call.number("partitions", 0, 1, Topics.MAX_PARTITIONS);
+        if (partitions == 0) {
+            throw new IllegalArgumentException("say how many partitions the queue should have, as in ?partitions=24");
+        }
+        call.reply(Map.of("before", admin.resize(call.path("queue"), partitions), "partitions", partitions));
     }
 
     private void list(Call call) throws InterruptedException, ExecutionException {

@@ -78,6 +78,18 @@ class ApiTest {
     }
 
     @Test
+    void aQueueGrowsByAWholeMultiple() {
+        try (var admin = SluiceAdmin.connect(kafka)) {
+            admin.create(Fleet.of(name + "-small"), 2);
+        }
+        String resize = queue + "-small/resize";
+
+        assertRefused(api.post(resize, ""), 400, "?partitions=");
+        assertRefused(api.post(resize + "?partitions=3", ""), 400, "such as 4, 6, 8");
+        assertThat(api.post(resize + "?partitions=4", "").body()).contains("\"before\":2", "\"partitions\":4");
+    }
+
+    @Test
     void anOrderForAQueueWithNoDefaultFleetNeedsItsGroupNamed() {
         try (var admin = SluiceAdmin.connect(kafka)) {
             admin.create(new Fleet(name + "-taken", "billing"), 1);
