@@ -5,6 +5,7 @@ import static dev.sluice.acceptance.processes.WorkerProcesses.eventually;
 import static dev.sluice.acceptance.worker.TestQueue.header;
 
 import dev.sluice.acceptance.chaos.Workload.Job;
+import dev.sluice.acceptance.processes.WorkerProcesses;
 import dev.sluice.acceptance.worker.TestQueue;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.common.DeadReason;
@@ -98,6 +99,7 @@ final class ChaosRun implements AutoCloseable {
         try (var queue = new TestQueue(brokers.connection(), FLEET.queue(), FIRST_PARTITIONS);
                 var publisher = Publisher.connect(brokers.connection())) {
             onEverySeat(Seat::start);
+            WorkerProcesses.awaitOwners(queue, WORKERS);
             Future<?> publishing = threads.submit(() -> publish(publisher));
             inflictFaults(queue.sluice);
             publishing.get();

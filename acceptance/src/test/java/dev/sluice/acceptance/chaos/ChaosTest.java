@@ -3,6 +3,7 @@ package dev.sluice.acceptance.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.io.CleanupMode.ON_SUCCESS;
 
+import dev.sluice.acceptance.history.Report;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,9 +16,10 @@ class ChaosTest {
             Figures figures = run.run();
             System.out.println(figures);
 
-            assertThat(figures.report().breaches())
+            // How long tasks wait depends on what else the machine is doing, so only the long run judges it.
+            assertThat(figures.report().breaches().keySet())
                     .as("%s%nlogs and journals: %s", figures, directory)
-                    .isEmpty();
+                    .isSubsetOf(Report.Breach.IDLE);
             assertThat(figures.unacknowledged()).isZero();
         }
     }

@@ -58,12 +58,12 @@ final class Seat implements AutoCloseable {
         lives.add(now);
         eventually().until(() -> journal.toFile().length() > 0 || !process.isAlive());
         if (released && !process.isAlive() && process.output().contains("cannot reach Kafka")) {
-  // It gives up on a busy machine or a lost broker within 5 s, and a supervisor would start it again.
-  chronicle.stopped(name);
-  start();
-  return;
-}
-checkAlive();
+            // It gives up on a busy machine or a lost broker within 5 s, and a supervisor would start it again.
+            chronicle.stopped(name);
+            start();
+            return;
+        }
+        checkAlive();
         String ours =
                 Worker.class.getProtectionDomain().getCodeSource().getLocation().toString();
         if (released && process.output().lines().anyMatch(ours::equals)) {

@@ -62,6 +62,11 @@ public final class WorkerProcesses implements AutoCloseable {
     }
 
     void awaitOwners(int count) {
+        awaitOwners(queue, count);
+    }
+
+    /** Waits until just so many workers have partitions. */
+    public static void awaitOwners(TestQueue queue, int count) {
         eventually()
                 .until(() -> queue.sluice.status(queue.fleet).partitions().stream()
                                 .map(PartitionStatus::owner)
