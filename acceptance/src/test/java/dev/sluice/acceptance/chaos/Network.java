@@ -38,7 +38,7 @@ final class Network implements AutoCloseable {
 
     /** Returns the port that leads to this one. */
     synchronized int relayTo(int port) throws IOException {
-        var relay = new ServerSocket(0, 200, InetAddress.getByName("127.0.0.1"));
+        var relay = new ServerSocket(0, 200, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
         relays.add(relay);
         threads.execute(() -> accept(relay, port));
         return relay.getLocalPort();

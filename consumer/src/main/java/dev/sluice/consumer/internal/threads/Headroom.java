@@ -20,6 +20,7 @@ public final class Headroom {
     private int shortages;
 
     /** Call about once a second. Throws {@link OutOfMemoryError} if there was no room several times in a row. */
+    @SuppressWarnings("ReachabilityFenceUsage") // It only keeps the compiler from leaving the allocation out.
     public void check() {
         if (canary.get() != null) {
             return;
