@@ -24,6 +24,7 @@ import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.common.errors.InvalidCommitOffsetSizeException;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -232,11 +233,17 @@ final class Committer {
                                     .max()
                                     .orElse(0)
                             / 2);
-        } else if (KafkaErrors.causedBy(error, InvalidCommitOffsetSizeException.class)) {
-            requestBytes /= 2;
+        } else if (mayBeTooLarge(error)) {
+            requestBytes = Math.min(requestBytes, commits.stream().mapToInt(PendingCommit::bytes).sum() / 2);
         } else if (rebalancing) {
             lease.askCoordinator();
         }
+    }
+
+    /** Kafka 4 answers a commit that does not fit in a batch with an unknown error, which its client passes on only as text. */
+    private static boolean mayBeTooLarge(Exception error) {
+        return KafkaErrors.causedBy(error, InvalidCommitOffsetSizeException.class)
+                || String.valueOf(error.getMessage()).contains(Errors.UNKNOWN_SERVER_ERROR.message());
     }
 
     private void reportDelay(List<OwnedPartition> owned, long now) {

@@ -23,12 +23,16 @@ record PendingCommit(
     /** About what a broker stores beside the note, for both logs and with the longest names. */
     private static final int OVERHEAD_BYTES = 1_200;
 
+    int bytes() {
+        return note.length() + OVERHEAD_BYTES;
+    }
+
     /** A broker stores each request as one batch of records, and refuses one that is too large. */
     static List<List<PendingCommit>> split(List<PendingCommit> commits, int requestBytes) {
         List<List<PendingCommit>> requests = new ArrayList<>();
         long bytes = Long.MAX_VALUE / 2;
         for (PendingCommit commit : commits) {
-            int size = commit.note.length() + OVERHEAD_BYTES;
+            int size = commit.bytes();
             if (bytes + size > requestBytes) {
                 requests.add(new ArrayList<>());
                 bytes = 0;
