@@ -11,11 +11,14 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import dev.sluice.acceptance.processes.ScriptedWorker.Action;
 import dev.sluice.acceptance.worker.TestQueue;
 import dev.sluice.common.KafkaConnection;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.testkit.KafkaExtension;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,6 +60,59 @@ class DyingWorkersTest {
     @Execution(CONCURRENT)
     void aTaskThatExhaustsTheHeapIsTheOnlyDeadLetterByTheSixthStart() {
         assertTheFleetGetsPast(Action.HOG);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aTaskThatCallsExitIsTheOnlyDeadLetterByTheSixthStart() {
+        assertTheFleetGetsPast(Action.EXIT);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void anImpossibleAllocationHoldsUpNothingWhileASlowTaskRuns() {
+        WorkerProcess worker = workers.start(queue.kafka);
+        queue.sendTo(0, "slow", "0 " + Action.WAIT);
+        eventually().until(() -> worker.started().contains(0));
+        queue.sendTo(0, "huge", "1 " + Action.HUGE);
+        eventually().until(() -> worker.started().contains(1));
+        workers.send(2, 200, PARTITIONS, i -> Action.WORK);
+
+        eventually().until(() -> queue.sluice.status(queue.fleet).backlog() == 1);
+        assertThat(worker.succeeded()).containsExactlyInAnyOrderElementsOf(range(2, 200));
+        assertThat(queue.deadLetters()).extracting(TestQueue::value).containsExactly("1 " + Action.HUGE);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aSavedStateOutlivesAKill() {
+        WorkerProcess victim = workers.start(successor);
+        queue.sendTo(0, "import", "0 " + Action.RESUME);
+        eventually().until(() -> hasSavedState(0));
+        victim.process().kill();
+
+        WorkerProcess next = workers.start(successor);
+        workers.awaitEmpty();
+        assertThat(next.succeeded()).containsExactly(0);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void theTaskOfAFormerOwnerThatIsKilledRunsOnTheNewOne() throws Exception {
+        WorkerProcess former = workers.start(queue.kafka);
+        workers.send(0, PARTITIONS, PARTITIONS, i -> Action.WAIT);
+        eventually().until(() -> former.started().size() == PARTITIONS);
+        WorkerProcess heir = workers.start(queue.kafka);
+        workers.awaitOwners(2);
+        eventually().until(() -> queue.sluice.status(queue.fleet).running() == PARTITIONS);
+        assertThat(heir.started()).isEmpty();
+
+        former.process().kill();
+        workers.openGate();
+        workers.awaitEmpty();
+
+        assertThat(heir.started()).containsExactlyInAnyOrder(0, 1);
+        assertThat(heir.process().output()).contains("has gone silent");
     }
 
     @Test
@@ -146,6 +202,15 @@ class DyingWorkersTest {
         List<Integer> others = new ArrayList<>(range(0, 2_000));
         others.remove(culprit);
         assertThat(workers.succeeded()).isEqualTo(others);
+    }
+
+    private boolean hasSavedState(int partition) {
+        return Optional.ofNullable(queue.committed(partition))
+                                .flatMap(CheckpointCodec::noteOf)
+                                .orElse(null)
+                        instanceof CommitNote.Inline note
+                && note.checkpoint().held().stream()
+                        .anyMatch(lane -> lane.extras().saved() != null);
     }
 
     private static List<Integer> range(int first, int end) {

@@ -3,12 +3,15 @@ package dev.sluice.acceptance.processes;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskType;
 import dev.sluice.consumer.RetryPolicy;
+import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Worker;
+import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.apache.kafka.common.serialization.Serdes;
 
 /** A worker process whose tasks say what to do: a number, and optionally a space and an {@link Action}. */
@@ -21,7 +24,12 @@ final class ScriptedWorker {
         WORK,
         /** Runs until the gate file is there, beside the journal. */
         WAIT,
+        /** Saves a state and runs for ever, unless it finds one saved. */
+        RESUME,
         HALT,
+        EXIT,
+        /** Asks for more memory than any heap has. */
+        HUGE,
         /** Allocates until the heap is exhausted. */
         HOG
     }
@@ -39,13 +47,13 @@ final class ScriptedWorker {
                         new Journal(journal)
                                 .recording(
                                         script -> Integer.parseInt(script.split(" ")[0]),
-                                        (script, task) -> run(script.split(" "), journal.resolveSibling(GATE))))
+                                        (script, task) -> run(script.split(" "), task, journal.resolveSibling(GATE))))
                 .start()) {
             worker.awaitTermination();
         }
     }
 
-    private static void run(String[] script, Path gate) throws InterruptedException {
+    private static void run(String[] script, TaskContext task, Path gate) throws InterruptedException {
         switch (script.length == 1 ? Action.WORK : Action.valueOf(script[1])) {
             case WORK -> Thread.sleep(5);
             case WAIT -> {
@@ -53,6 +61,14 @@ final class ScriptedWorker {
                     Thread.sleep(20);
                 }
             }
+            case RESUME -> {
+                if (task.saved(String.class).isEmpty()) {
+                    task.save("half");
+                    new CountDownLatch(1).await();
+                }
+            }
+            case EXIT -> System.exit(1);
+            case HUGE -> Reference.reachabilityFence(new byte[Integer.MAX_VALUE]);
             case HALT -> Runtime.getRuntime().halt(1);
             case HOG -> {
                 List<byte[]> hoard = new ArrayList<>();

@@ -1,20 +1,16 @@
 package dev.sluice.acceptance.worker;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.sluice.acceptance.worker.TestQueue.soon;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
-import dev.sluice.testkit.EmbeddedBroker;
 import dev.sluice.consumer.Handler;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Test;
 import dev.sluice.consumer.Verdict;
 import dev.sluice.consumer.Worker;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.sluice.acceptance.worker.TestQueue.soon;
+import dev.sluice.testkit.EmbeddedBroker;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 
 /** A broker stores a commit as one batch, so a low limit on batches stands in for hundreds of partitions. */
 class LargeCommitsTest {
@@ -22,8 +18,10 @@ class LargeCommitsTest {
     private static final int TASKS = 100 * PARTITIONS;
 
     @Test
-void checkpointsTooLargeForOneCommitAreCommittedInSeveral() {
-        try (var broker = EmbeddedBroker.builder().setting("message.max.bytes", 32 << 10).start();
+    void checkpointsTooLargeForOneCommitAreCommittedInSeveral() {
+        try (var broker = EmbeddedBroker.builder()
+                        .setting("message.max.bytes", 32 << 10)
+                        .start();
                 var queue = new TestQueue(broker.connection(), PARTITIONS)) {
             var starts = new AtomicInteger();
             Handler<String> failing = (value, task) -> {
@@ -37,12 +35,14 @@ void checkpointsTooLargeForOneCommitAreCommittedInSeveral() {
                 var unused = queue.producer.send(new ProducerRecord<>(
                         queue.name, i % PARTITIONS, TestQueue.bytes("k" + i), TestQueue.bytes("failing")));
             }
-            soon().pollInterval(Duration.ofMillis(500)).until(() -> queue.sluice.status(queue.fleet).retrying() == TASKS);
+            soon().pollInterval(Duration.ofMillis(500))
+                    .until(() -> queue.sluice.status(queue.fleet).retrying() == TASKS);
             first.close();
 
             queue.start(Worker.builder(queue.kafka).handle(queue.text, failing));
             queue.send("another", "quick");
-            soon().pollInterval(Duration.ofMillis(500)).until(() -> queue.sluice.status(queue.fleet).backlog() == TASKS);
+            soon().pollInterval(Duration.ofMillis(500))
+                    .until(() -> queue.sluice.status(queue.fleet).backlog() == TASKS);
             assertThat(starts).hasValue(TASKS + 1);
         }
     }

@@ -234,7 +234,9 @@ final class Committer {
                                     .orElse(0)
                             / 2);
         } else if (mayBeTooLarge(error)) {
-            requestBytes = Math.min(requestBytes, commits.stream().mapToInt(PendingCommit::bytes).sum() / 2);
+            requestBytes = Math.min(
+                    requestBytes,
+                    commits.stream().mapToInt(PendingCommit::bytes).sum() / 2);
         } else if (rebalancing) {
             lease.askCoordinator();
         }
