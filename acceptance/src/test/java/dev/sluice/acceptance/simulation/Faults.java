@@ -17,10 +17,12 @@ final class Faults {
                 node -> node.freeze(outage(), false),
                 node -> node.freeze(outage(), true),
                 Node::stop,
+                node -> List.copyOf(world.nodes).forEach(Node::stop),
                 node -> world.anyOf(world.topics).rebalance(),
                 node -> world.anyOf(node.members).doubt());
         if (world.scenario.onlyDeploys()) {
             kinds.addAll(List.of(
+                    Node::replace,
                     Node::replace,
                     Node::replace,
                     node -> Node.start(world),

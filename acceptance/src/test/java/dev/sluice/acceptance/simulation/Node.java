@@ -148,6 +148,11 @@ final class Node implements EngineThreads, Supervisor {
     }
 
     @Override
+    public boolean isParallel() {
+        return true;
+    }
+
+    @Override
     public void start(Runner runner) {
         take(runner, List.of());
     }
@@ -155,16 +160,23 @@ final class Node implements EngineThreads, Supervisor {
     /** Taking, running and settling are separate steps, so that anything can come between them. */
     private void take(Runner runner, List<Attempt> unsettled) {
         long endedAt = world.stamp();
-        after(world.between(0, 1), () -> {
+        after(lag(), () -> {
             unsettled.forEach(handlers::settled);
+            long before = engine.report().started();
             if (runner.next()) {
+                world.reach(
+                        Rare.STINT, world.scenario.instant() && engine.report().started() - before > Kind.BATCH);
                 long now = world.stamp();
                 // After a success the runner judges the lease by the time at which the handler returned.
                 boolean goesOn = unsettled.size() == 1 && unsettled.get(0).isPlainSuccess();
                 var taken = new StartRules.Taken(now, goesOn ? endedAt : now);
-                after(world.between(0, 1), () -> take(runner, handlers.run(runner, taken)));
+                after(lag(), () -> take(runner, handlers.run(runner, taken)));
             }
         });
+    }
+
+    private int lag() {
+        return world.scenario.instant() && world.chance(0.995) ? 0 : world.between(0, 1);
     }
 
     @Override

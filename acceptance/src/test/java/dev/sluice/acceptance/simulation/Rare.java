@@ -49,6 +49,7 @@ enum Rare {
     BATCH_FULL,
     BATCH_LINGERED,
     THROTTLED,
+    STINT,
     REPEAT_EXCUSED,
     OVERLAP_EXCUSED
 }

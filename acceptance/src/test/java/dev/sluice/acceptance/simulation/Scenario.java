@@ -12,6 +12,7 @@ import java.util.random.RandomGenerator;
  * @param orders how many pauses, outages and cancellations there are
  * @param rate the attempts a second that each worker may start in the first queue, or 0 for any number
  * @param onlyDeploys whether workers come and go under slow tasks, with nothing to keep a ready task waiting
+ * @param instant whether nearly all tasks take no time, so that runners take several at once
  */
 record Scenario(
         int workers,
@@ -35,14 +36,16 @@ record Scenario(
         int orders,
         int rate,
         boolean clockJumps,
-        boolean onlyDeploys) {
+        boolean onlyDeploys,
+        boolean instant) {
     /** As the worker counts it, with the headers of a retry. */
     static final int LARGEST_TASK = 2_500;
 
     static Scenario draw(RandomGenerator random) {
-        if (random.nextInt(6) == 0) {
+        if (random.nextInt(5) == 0) {
             return ofDeploys(random);
         }
+        boolean instant = random.nextInt(5) == 0;
         boolean onlyKillers = random.nextInt(10) == 0;
         return new Scenario(
                 oneOf(random, 1, 2, 2, 3),
@@ -50,11 +53,11 @@ record Scenario(
                 oneOf(random, 1, 2, 3),
                 oneOf(random, 1, 2, 4, 8),
                 new Limits(
-                        oneOf(random, 8, 8, 16, 32, 256),
-                        oneOf(random, 4_096, 16_384, 1 << 20),
+                        instant ? 256 : oneOf(random, 8, 8, 16, 32, 256),
+                        instant ? 1 << 20 : oneOf(random, 4_096, 16_384, 1 << 20),
                         oneOf(random, 2, 6, 1_000, 1_000)),
-                random.nextInt(20, 250),
-                oneOf(random, 1, 3, 10, 40),
+                random.nextInt(20, 250) + (instant ? 200 : 0),
+                instant ? 40 : oneOf(random, 1, 3, 10, 40),
                 oneOf(random, 0, 50, 90) / 100.0,
                 oneOf(random, 0, 20, 50, 100) / 100.0,
                 oneOf(random, 0, 5, 30) / 100.0,
@@ -69,7 +72,8 @@ record Scenario(
                 oneOf(random, 0, 4, 12),
                 oneOf(random, 0, 0, 0, 30),
                 random.nextInt(4) == 0,
-                false);
+                false,
+                instant);
     }
 
     private static Scenario ofDeploys(RandomGenerator random) {
@@ -95,7 +99,8 @@ record Scenario(
                 0,
                 0,
                 false,
-                true);
+                true,
+                false);
     }
 
     /** The most records that one poll returns. */

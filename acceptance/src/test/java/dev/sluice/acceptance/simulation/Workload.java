@@ -39,6 +39,12 @@ final class Workload {
 
     private void publish(boolean kills) {
         int key = world.chance(scenario.hotShare()) ? 0 : world.random.nextInt(scenario.keys());
+        if (scenario.instant() && !kills && world.chance(0.99)) {
+            List<Shard> shards = world.topics.get(0).shards;
+            shards.get(key % shards.size())
+                    .publish(new byte[] {(byte) key}, Script.succeeds(Kind.BLOCKING, world.chance(0.99) ? 0 : 50));
+            return;
+        }
         boolean keyless = world.chance(scenario.unorderedShare() / 3);
         Kind kind = world.chance(scenario.unorderedShare())
                 ? world.chance(0.4) || scenario.onlyDeploys() ? Kind.UNORDERED : Kind.FLEXIBLE
@@ -52,7 +58,7 @@ final class Workload {
         int millis = kind.blocks() || !world.chance(0.1)
                 ? world.between(0, 10)
                 : world.chance(0.1) && !kills ? world.between(500, 5_000) : world.between(20, 200);
-        if (!kind.blocks() && !kills && world.chance(scenario.onlyDeploys() ? 0.1 : 0.003)) {
+        if (!kind.blocks() && !kills && world.chance(scenario.onlyDeploys() ? 0.1 : 0.005)) {
             millis = world.between(3_000, Handlers.TIMEOUT_MILLIS + 1_000);
         }
         if (kills) {

@@ -34,7 +34,8 @@ public final class Footprint {
         lab.publisher.publish(types.get(0).task(Lab.PAYLOAD)).join();
         Worker worker = startAndAwaitTask(lab, types, "existing");
         Lab.until(() -> worker.health().ready());
-        Thread.sleep(10_000);
+        // Past the first minute, at whose end Micrometer registers the clients' new metrics.
+        Thread.sleep(70_000);
         reportCosts(lab, QUEUES + " idle queues");
     }
 

@@ -12,20 +12,25 @@ public final class AttemptFinisher {
     private final Policy policy;
     private final Clock clock;
     private final DecisionListener[] listeners;
+    private final DecisionListener[] ofSuccesses;
     private final NextHome nextHome;
 
     public AttemptFinisher(Policy policy, Clock clock, Destinations destinations, List<DecisionListener> listeners) {
         this.policy = policy;
         this.clock = clock;
         this.listeners = listeners.toArray(DecisionListener[]::new);
+        this.ofSuccesses =
+                listeners.stream().filter(DecisionListener::hearsSuccesses).toArray(DecisionListener[]::new);
         this.nextHome = new NextHome(destinations, clock, listeners);
     }
 
     void finish(Attempt attempt, long nanos) {
         attempt.endedAt = nanos;
-        Decision decision = Decider.isSuccess(attempt.thrown != null, attempt.cancelReason())
-                ? succeeded(attempt)
-                : unsuccessful(attempt);
+        if (Decider.isSuccess(attempt.thrown != null, attempt.cancelReason())) {
+            succeeded(attempt);
+            return;
+        }
+        Decision decision = unsuccessful(attempt);
         attempt.decision = decision;
         for (DecisionListener listener : listeners) {
             listener.decided(attempt, decision);
@@ -33,12 +38,15 @@ public final class AttemptFinisher {
         attempt.write = nextHome.writeFor(attempt, decision);
     }
 
-    private static Decision succeeded(Attempt attempt) {
+    private void succeeded(Attempt attempt) {
         Breaker breaker = attempt.task.route.breaker();
         if (breaker != null) {
             breaker.succeeded();
         }
-        return Decision.Finished.SUCCEEDED;
+        for (DecisionListener listener : ofSuccesses) {
+            listener.decided(attempt, Decision.Finished.SUCCEEDED);
+        }
+        attempt.write = nextHome.writeFor(attempt, Decision.Finished.SUCCEEDED);
     }
 
     private Decision unsuccessful(Attempt attempt) {

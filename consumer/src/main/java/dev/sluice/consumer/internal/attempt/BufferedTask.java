@@ -47,11 +47,20 @@ public final class BufferedTask extends Job {
      * @param before the attempt that it follows in a batch
      */
     public Attempt begin(long nanos, boolean timed, Attempt.Keeper keeper, @Nullable Attempt before) {
-        attempt = new Attempt(this, nanos, timed, keeper);
+        attempt = prepare(nanos, timed, keeper);
         if (before != null) {
             before.nextInBatch = attempt;
         }
         return attempt;
+    }
+
+    /** As {@link #begin}, with no lock. Nobody else knows of the attempt until it is {@linkplain #adopt adopted}. */
+    public Attempt prepare(long nanos, boolean timed, Attempt.Keeper keeper) {
+        return new Attempt(this, nanos, timed, keeper);
+    }
+
+    public void adopt(Attempt prepared) {
+        attempt = prepared;
     }
 
     public @Nullable Attempt attempt() {

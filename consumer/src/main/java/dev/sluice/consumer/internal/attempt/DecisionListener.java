@@ -7,6 +7,11 @@ import dev.sluice.common.DeadReason;
 public interface DecisionListener {
     void decided(Attempt attempt, Decision decision);
 
+    /** False if it has no use for successes, which saves a call for nearly every task. */
+    default boolean hearsSuccesses() {
+        return true;
+    }
+
     /** The broker has the task's dead letter. */
     default void deadLettered(DeadReason reason) {}
 }

@@ -113,12 +113,14 @@ public final class Router {
             byte[] value = header.value();
             bytes += HEADER_OVERHEAD + name.length() + (value == null ? 0 : value.length);
             if (value != null && value.length > 0) {
-                switch (name) {
-                    case TaskHeaders.TYPE -> type = value;
-                    case TaskHeaders.VERSION -> newerFormat = !Arrays.equals(value, KNOWN_VERSION);
-                    case TaskHeaders.EXPIRES -> hasDeadline = true;
-                    case TaskHeaders.TRACK -> tracked = true;
-                    default -> {}
+                // Not a switch, which would hash a new string for each header.
+                if (name.equals(TaskHeaders.TYPE)) {
+                    type = value;
+                } else if (name.equals(TaskHeaders.VERSION)) {
+                    newerFormat = !Arrays.equals(value, KNOWN_VERSION);
+                } else {
+                    hasDeadline |= name.equals(TaskHeaders.EXPIRES);
+                    tracked |= name.equals(TaskHeaders.TRACK);
                 }
             }
         }

@@ -27,9 +27,14 @@ public final class TaskLog implements DecisionListener {
                             ? "; retrying in " + Durations.format(again.after())
                             : "; dead-lettering it as " + failure.reason().label()));
         } else if (decision instanceof Decision.Suspect) {
-            warn(() ->
-                    "task " + attempt + " ran out of memory; it will run again alone, to see whether it is the cause");
+            warn(() -> "task " + attempt
+                    + " ran out of memory; it runs again at no cost, as another task may be the cause");
         }
+    }
+
+    @Override
+    public boolean hearsSuccesses() {
+        return false;
     }
 
     /** Runs code of the application's that has no say in a task, and logs whatever it throws. */

@@ -40,6 +40,9 @@ public final class Engine {
     private final EngineThreads threads;
     private final Supervisor supervisor;
     private final Stages stages;
+    /** Whether runners can meet at the lock, and so gain by {@link Stint}s. */
+    private final boolean contended;
+
     private final FinishedAttempts finished = new FinishedAttempts();
     private final Mutex lock = new Mutex();
 
@@ -56,6 +59,7 @@ public final class Engine {
         this.supervisor = supervisor;
         this.scheduler = new Scheduler(concurrency);
         this.attempts = new RunningAttempts(scheduler, this::keep);
+        this.contended = threads.isParallel();
         this.crew = new Crew(threads.carriers());
         this.stages = new Stages(clock, threads.callbacks(), supervisor, this::complete);
     }
@@ -95,7 +99,7 @@ public final class Engine {
 
     /** Starts and records nothing more. */
     public void halt() {
-        boolean unused = inspect(core -> halted = true);
+        boolean unused = withoutStints(core -> halted = true);
     }
 
     /** Tells every running attempt that the worker is stopping. */
@@ -114,6 +118,7 @@ public final class Engine {
             }
             // An action that fails half way leaves the core in a state that must never be committed.
             halted = true;
+            attempts.stopStints(clock.millis());
             settleFinished(clock.millis());
             result = action.apply(scheduler);
             summoned = summonIfNeeded(clock.millis());
@@ -158,7 +163,7 @@ public final class Engine {
     }
 
     List<Attempt> running(Predicate<Attempt> which) {
-        return inspect(core -> attempts.where(which));
+        return withoutStints(core -> attempts.where(which));
     }
 
     void cancel(List<Attempt> running, CancelReason reason) {
@@ -167,11 +172,11 @@ public final class Engine {
 
     /** The hot path: under one hold of the lock, settles a runner's last attempt or batch and starts its next. */
     @Nullable
-    Attempt swap(@Nullable Attempt last, Crew.Kind runner, boolean arriving, long calledAt) {
+    Attempt swap(@Nullable Attempt last, Runner runner, boolean arriving, long calledAt) {
         if (lock.tryLock()) {
             return swapAndUnlock(last, runner, arriving, calledAt);
         }
-        Attempt left = last != null && last.isPlainSuccess() ? last : null;
+        Attempt left = last != null && last.isPlainSuccess() && runner.stint == null ? last : null;
         if (left != null && !finished.leave(left)) {
             return null;
         }
@@ -183,7 +188,7 @@ public final class Engine {
         return swapAndUnlock(left != null ? null : last, runner, arriving, clock.nanos());
     }
 
-    private @Nullable Attempt swapAndUnlock(@Nullable Attempt last, Crew.Kind runner, boolean arriving, long nanos) {
+    private @Nullable Attempt swapAndUnlock(@Nullable Attempt last, Runner runner, boolean arriving, long nanos) {
         Attempt next = null;
         long batchDue;
         Crew.Kind summoned;
@@ -193,13 +198,17 @@ public final class Engine {
                 return null;
             }
             halted = true;
+            if (runner.stint != null) {
+                attempts.stop(runner.stint, now);
+            }
             if (last != null) {
                 attempts.settle(last, now);
             }
             settleFinished(now);
-            if (crew.mayWork(runner, arriving)) {
+            if (crew.mayWork(runner.kind, arriving)) {
                 next = attempts.start(nanos);
             }
+            runner.stint = next != null && contended ? attempts.extend(next) : null;
             summoned = summonIfNeeded(now);
             batchDue = scheduler.nextBatchDue(now);
             halted = false;
@@ -215,7 +224,15 @@ public final class Engine {
     }
 
     private boolean keep(Attempt attempt, String state) {
-        return inspect(core -> attempt.equals(attempt.task().attempt()) && core.save(attempt.task(), state));
+        return withoutStints(core -> attempt.equals(attempt.task().attempt()) && core.save(attempt.task(), state));
+    }
+
+    /** As {@link #inspect}, with every running attempt known to the core. */
+    private <T> T withoutStints(Function<Scheduler, T> action) {
+        return inspect(core -> {
+            attempts.stopStints(clock.millis());
+            return action.apply(core);
+        });
     }
 
     /** Settles an attempt that has no runner. */

@@ -7,6 +7,9 @@ public interface EngineThreads {
     /** How many virtual threads can compute at once, or 0 if there are none. */
     int carriers();
 
+    /** Whether runners run at the same time as each other and as the readers. */
+    boolean isParallel();
+
     /** Has some thread call {@code while (runner.next()) runner.run();}. If none can be had, the engine asks again. */
     void start(Runner runner);
 

@@ -6,12 +6,14 @@ import java.util.concurrent.locks.ReentrantLock;
 /** A lock that is held for well under a microsecond by most, and shared by virtual and platform threads. */
 final class Mutex {
     private static final int SPINS = 50;
+    /** For about as long as it takes to settle a {@link Stint} and take the next. To be parked would cost a reader more. */
+    private static final int BARGING_SPINS = 2_000;
 
     private final ReentrantLock lock = new ReentrantLock();
 
     /** Waits for about as long as a runner holds it. */
     boolean tryLock() {
-        return lock.tryLock() || spin();
+        return lock.tryLock() || spin(SPINS);
     }
 
     /** For the threads that run handlers. */
@@ -23,8 +25,8 @@ final class Mutex {
         lock.unlock();
     }
 
-    private boolean spin() {
-        for (int i = 0; i < SPINS; i++) {
+    private boolean spin(int times) {
+        for (int i = 0; i < times; i++) {
             if (!lock.isLocked() && lock.tryLock()) {
                 return true;
             }
@@ -38,7 +40,7 @@ final class Mutex {
      * would wait with the lock free, so all other threads keep trying from the front.
      */
     void barge() {
-        if (spin()) {
+        if (spin(BARGING_SPINS)) {
             return;
         }
         boolean interrupted = false;

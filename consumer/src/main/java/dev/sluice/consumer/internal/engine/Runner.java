@@ -14,7 +14,11 @@ public final class Runner {
     private final Stages stages;
     private final Clock clock;
     private final Supervisor supervisor;
-    private final Crew.Kind kind;
+
+    final Crew.Kind kind;
+    /** The one that its attempt is part of. */
+    @Nullable
+    Stint stint;
 
     private boolean arrived;
     /** Taken and not yet settled, unless its work goes on elsewhere. */
@@ -32,9 +36,13 @@ public final class Runner {
     public boolean next() {
         Attempt last = attempt;
         try {
+            attempt = stint == null || last == null ? null : stint.after(last);
+            if (attempt != null) {
+                return true;
+            }
             // Deciding on a failure writes to the log, which can block, so then its time is stale.
             long nanos = last != null && last.isPlainSuccess() ? last.endedAt() : clock.nanos();
-            attempt = engine.swap(last, kind, !arrived, nanos);
+            attempt = engine.swap(last, this, !arrived, nanos);
             arrived = true;
             return attempt != null;
         } catch (Throwable e) {

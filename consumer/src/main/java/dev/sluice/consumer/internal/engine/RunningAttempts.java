@@ -13,11 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes attempts of the core's jobs, and tells the core how they ended. Guarded by the engine's lock. */
 final class RunningAttempts {
+    private static final long QUICK_NANOS = 20_000;
+    /** A stint gets one task for every so many in a row that were quick. */
+    private static final int QUICK_PER_TASK = 16;
+
     private final Scheduler core;
     private final Attempt.Keeper keeper;
     private final Sampler sampler = new Sampler();
     /** No running attempt times out before this. */
     private long firstTimeout = Long.MAX_VALUE;
+
+    private final List<Stint> stints = new ArrayList<>();
+    private int quickInARow;
 
     RunningAttempts(Scheduler core, Attempt.Keeper keeper) {
         this.keeper = keeper;
@@ -44,7 +51,61 @@ final class RunningAttempts {
         return head;
     }
 
+    /** More tasks to run after an attempt that has just been started, if tasks have been quick. */
+    @Nullable
+    Stint extend(Attempt first) {
+        int most = Math.min(Stint.LONGEST, quickInARow / QUICK_PER_TASK);
+        if (most < 2) {
+            return null;
+        }
+        long now = first.startedAt() / Clock.NANOS_PER_MILLI;
+        List<Job> jobs = core.takeAfter(first.task(), most, now);
+        if (jobs.size() == 1) {
+            return null;
+        }
+        long timed = 0;
+        for (int i = 1; i < jobs.size(); i++) {
+            timed |= sampler.picks(now) ? 1L << i : 0;
+        }
+        Stint stint = new Stint(first, jobs, timed, keeper);
+        stints.add(stint);
+        return stint;
+    }
+
+    void stopStints(long now) {
+        while (!stints.isEmpty()) {
+            stop(stints.get(stints.size() - 1), now);
+        }
+    }
+
+    /** Leaves the stint's last attempt as one that was started in the usual way. */
+    void stop(Stint stint, long now) {
+        Attempt last = stint.stop();
+        if (last == null) {
+            return;
+        }
+        stints.remove(stint);
+        BufferedTask current = last.task();
+        core.passSlot(stint.jobs.get(0), current);
+        ((BufferedTask) stint.jobs.get(0)).settled();
+        current.adopt(last);
+        firstTimeout = Math.min(firstTimeout, last.timesOutAt());
+        boolean reached = false;
+        for (Job job : stint.jobs) {
+            if (job.equals(current)) {
+                reached = true;
+            } else if (reached) {
+                core.putBack(job, now);
+            } else {
+                core.finish(job, now);
+                quickInARow++;
+            }
+        }
+    }
+
     void settle(Attempt first, long now) {
+        boolean quick = first.isPlainSuccess() && first.endedAt() - first.startedAt() < QUICK_NANOS;
+        quickInARow = quick ? Math.min(quickInARow + 1, Stint.LONGEST * QUICK_PER_TASK) : 0;
         for (Attempt attempt = first; attempt != null; attempt = attempt.nextInBatch()) {
             BufferedTask task = attempt.task();
             task.settled();

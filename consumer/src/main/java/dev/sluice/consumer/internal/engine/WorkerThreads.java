@@ -39,6 +39,11 @@ public final class WorkerThreads extends Service implements EngineThreads, AutoC
     }
 
     @Override
+    public boolean isParallel() {
+        return true;
+    }
+
+    @Override
     public void start(Runner runner) {
         try {
             (runner.isVirtual() ? virtual : platform).execute(() -> drive(runner));

@@ -46,11 +46,13 @@ public final class ClientSettings {
         return limits.bytes() / 2;
     }
 
-    static Consumer<byte[], byte[]> member(Clients clients, Fleet fleet, Limits limits, ByteBudget budget) {
+    static Consumer<byte[], byte[]> member(Clients clients, Fleet fleet, int queues, Limits limits, ByteBudget budget) {
         Map<String, Object> defaults = memberDefaults(clients);
         defaults.putAll(fetching(limits));
         // A resumed partition waits out the fetch that is in flight for the idle ones, which the buffer must cover.
         defaults.put("fetch.max.wait.ms", 250);
+        // Each of an idle consumer's two threads wakes this often, which adds up with many queues.
+        defaults.put("retry.backoff.ms", Math.max(100, Math.min(500, 5 * queues)));
         Map<String, Object> fixed = new HashMap<>(Map.of("group.id", fleet.group(), "auto.offset.reset", "none"));
         String instance = setting(clients, "group.instance.id", "");
         if (!instance.isEmpty()) {

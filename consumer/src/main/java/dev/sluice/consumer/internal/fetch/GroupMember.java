@@ -46,12 +46,13 @@ public final class GroupMember implements Group {
     private boolean doubted;
     private boolean left;
 
-    public GroupMember(Fleet fleet, Limits limits, Clients clients, Admin admin) {
+    /** @param queues how many the worker has */
+    public GroupMember(Fleet fleet, int queues, Limits limits, Clients clients, Admin admin) {
         this.fleet = fleet;
         this.clients = clients;
         this.admin = admin;
         ByteBudget budget = new ByteBudget(ClientSettings.pollBytes(limits));
-        factory = () -> ClientSettings.member(clients, fleet, limits, budget);
+        factory = () -> ClientSettings.member(clients, fleet, queues, limits, budget);
         current = factory.get();
         bounded = new BoundedConsumer(clients, fleet.queue(), budget, consumer);
     }

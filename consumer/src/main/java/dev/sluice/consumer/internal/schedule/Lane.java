@@ -141,7 +141,9 @@ final class Lane {
     }
 
     int strikes() {
-        return suspicion == null ? 0 : suspicion.strikes;
+        // Read once, as a runner can ask with no lock.
+        Suspicion known = suspicion;
+        return known == null ? 0 : known.strikes;
     }
 
     /** From the next commit on, its first task is blamed if the worker dies. */

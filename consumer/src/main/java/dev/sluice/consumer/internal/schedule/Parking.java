@@ -85,7 +85,13 @@ final class Parking {
             if (enough || !partition.queue.mayPark()) {
                 return;
             }
-            evict(lane, keepOf(lane));
+            // With parking full nothing is read, and a fenced key waits for tasks that another partition has yet to
+            // read.
+            if (!lane.is(Lane.State.FENCED)
+                    || partition.queue.parkedSpans
+                            < partition.queue.settings.limits().parkedSpans() / 2) {
+                evict(lane, keepOf(lane));
+            }
         }
     }
 

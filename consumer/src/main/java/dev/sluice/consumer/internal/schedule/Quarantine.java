@@ -61,6 +61,10 @@ final class Quarantine {
         return !trials.isEmpty() || !called.isEmpty() || !onTrial.isEmpty();
     }
 
+    boolean isIdle() {
+        return reserved() == 0 && !hasSuspects();
+    }
+
     boolean hasCleared() {
         return !cleared.isEmpty();
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class QueueState {
     private static final long STRIDE_OF_WEIGHT_ONE = 1 << 20;
 
-    private static final int PLENTY = 8_192;
+    private static final int PLENTY = 2_048;
     static final int MAX_SAVED_CHARS = 8 << 20;
 
     final QueueSettings settings;

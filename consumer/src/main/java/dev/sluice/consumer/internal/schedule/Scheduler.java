@@ -1,6 +1,7 @@
 package dev.sluice.consumer.internal.schedule;
 
 import dev.sluice.common.internal.checkpoint.Checkpoint;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -95,14 +96,14 @@ public final class Scheduler {
 
     /** Whether {@link #take} is worth calling. */
     public boolean hasWork(long now) {
-        return quarantine.hasCleared() || (hasFreeSlot() && (quarantine.hasCalled(now) || queues.next(now) != null));
+        return hasCleared() || (hasFreeSlot() && (quarantine.hasCalled(now) || queues.next(now) != null));
     }
 
     /** The next job to run, now holding a slot. The rest of its batch, if any, hangs from it. */
     public @Nullable Job take(long now) {
         while (true) {
             Lane lane;
-            if (quarantine.hasCleared()) {
+            if (hasCleared()) {
                 lane = quarantine.release(now);
             } else if (!hasFreeSlot()) {
                 return null;
@@ -120,13 +121,32 @@ public final class Scheduler {
                 }
                 lane = admit(queue, now);
             }
-            if (lane != null) {
-                if (lane.gate == null || !lane.gate.batches || lane.strikes() > 0) {
-                    return start(lane, true, now);
-                }
-                lane.gate.pendingBatch.add(lane, now);
+            if (lane != null && !gathers(lane, now)) {
+                return start(lane, true, now);
             }
         }
+    }
+
+    /** A job that was just taken, and after it more of its queue to run in its slot: at most this many in all. */
+    public List<Job> takeAfter(Job first, int most, long now) {
+        List<Job> jobs = new ArrayList<>(most);
+        jobs.add(first);
+        QueueState queue = first.partition().queue;
+        queue.busySlots--;
+        while (jobs.size() < most && !queue.gates.anyBatches() && quarantine.isIdle() && queue.hasReady(now)) {
+            Lane lane = admit(queue, now);
+            if (lane != null && !gathers(lane, now)) {
+                jobs.add(start(lane, false, now));
+            }
+        }
+        queue.busySlots++;
+        return jobs;
+    }
+
+    /** The slot that {@link #takeAfter} shared out is now this later job's. */
+    public void passSlot(Job first, Job later) {
+        first.leads = false;
+        later.leads = true;
     }
 
     /** When a batch that is not full has lingered long enough, and a runner should be woken for it. */
@@ -243,6 +263,10 @@ public final class Scheduler {
         return quarantine.hasSuspects();
     }
 
+    private boolean hasCleared() {
+        return quarantine.hasCleared() && slots.free() > 0;
+    }
+
     private boolean hasFreeSlot() {
         return slots.free() > quarantine.reserved();
     }
@@ -262,6 +286,15 @@ public final class Scheduler {
         }
         queues.charge(queue);
         return quarantine.detains(lane, now) ? null : lane;
+    }
+
+    /** Adds the lane to its type's next batch, if it is to run in one. */
+    private static boolean gathers(Lane lane, long now) {
+        if (lane.gate == null || !lane.gate.batches || lane.strikes() > 0) {
+            return false;
+        }
+        lane.gate.pendingBatch.add(lane, now);
+        return true;
     }
 
     private Job start(List<Lane> batch, long now) {

@@ -132,7 +132,7 @@ final class KafkaLinks implements AutoCloseable {
         fleetTopics.prepareWith(resize::prepare);
         resizes.add(resize);
         var storage = new KafkaStorage(fleet, clients, admin, topics, fleetTopics, state, blocking);
-        var member = new GroupMember(fleet, queue.limits(), clients, admin);
+        var member = new GroupMember(fleet, plan.queues().size(), queue.limits(), clients, admin);
         var owner = new PartitionOwner(
                 fleet,
                 door,

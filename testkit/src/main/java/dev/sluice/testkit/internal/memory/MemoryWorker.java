@@ -80,6 +80,11 @@ public final class MemoryWorker implements Supervisor, EngineThreads {
     }
 
     @Override
+    public boolean isParallel() {
+        return false;
+    }
+
+    @Override
     public void start(Runner runner) {
         work.add(() -> {
             while (runner.next()) {
