@@ -1,6 +1,5 @@
 package dev.sluice.consumer.internal.engine;
 
-import static dev.sluice.acceptance.worker.TestQueue.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
