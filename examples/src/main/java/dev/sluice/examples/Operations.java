@@ -5,6 +5,7 @@ import dev.sluice.admin.Selection;
 import dev.sluice.admin.Selection.Pace;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.KafkaConnection;
 
 /** What an operator's program does, with no worker up. */
@@ -19,6 +20,18 @@ final class Operations {
             System.out.println(timeouts.summary().total()); // selecting changes nothing
             timeouts.redrive(Pace.UNLIMITED);
         }
+        // @end
+    }
+
+    static void speedUp(SluiceAdmin admin) {
+        // @start region=set
+        admin.set(Fleet.of("mail"), FleetSettings.NONE.withConcurrency(200).withRate(50));
+        // @end
+    }
+
+    static void reset(SluiceAdmin admin) {
+        // @start region=reset
+        admin.reset(Fleet.of("mail"));
         // @end
     }
 

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sluice.admin.SluiceAdmin;
 import dev.sluice.common.DeadReason;
 import dev.sluice.common.Fleet;
+import dev.sluice.common.FleetSettings;
 import dev.sluice.common.KafkaConnection;
 import dev.sluice.common.TaskState;
 import dev.sluice.common.TaskType;
@@ -101,6 +102,12 @@ class ProgramsTest {
         await().atMost(Duration.ofMinutes(2)).until(() -> !seen.isEmpty());
         assertThat(seen).containsExactly(new Email("ada", "Welcome aboard"));
         assertThat(Billing.follow(admin, MAIL, id).state()).isEqualTo(TaskState.CANCELLED);
+
+        Operations.speedUp(admin);
+        assertThat(admin.settings(MAIL))
+                .isEqualTo(FleetSettings.NONE.withConcurrency(200).withRate(50));
+        Operations.reset(admin);
+        assertThat(admin.settings(MAIL)).isEqualTo(FleetSettings.NONE);
     }
 
     @Test

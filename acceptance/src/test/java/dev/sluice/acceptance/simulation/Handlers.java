@@ -164,7 +164,7 @@ final class Handlers implements DecisionListener {
         world.record(at -> new Event.Started(at, node.name, entry.number, task.attempt()));
         node.memberOf(entry.shard.topic).rules.started(entry, task.id(), taken);
         resume(entry, task);
-        world.reach(Rare.SUSPECT_TRIED, node.engine.report().isolating());
+        world.reach(Rare.SUSPECT_TRIED, node.engine.report().hasSuspects());
         return entry;
     }
 

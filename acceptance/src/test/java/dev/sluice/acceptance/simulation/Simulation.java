@@ -61,7 +61,7 @@ final class Simulation {
     }
 
     private void requireNothingLeft(Node node) {
-        world.require(!node.engine.report().isolating(), "the pool ends at rest");
+        world.require(!node.engine.report().hasSuspects(), "the pool ends at rest");
         for (Member member : node.members) {
             QueueReport queue = member.door.report();
             world.require(

@@ -3,6 +3,7 @@ package dev.sluice.consumer.internal.control;
 import dev.sluice.common.Fleet;
 import dev.sluice.common.FleetSettings;
 import dev.sluice.common.Pauses;
+import dev.sluice.common.internal.log.ControlState;
 import dev.sluice.common.internal.text.SettingsText;
 import dev.sluice.common.internal.wire.Control;
 import dev.sluice.consumer.internal.engine.QueueDoor;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -29,7 +31,7 @@ public final class QueueControls {
 
     final Fleet fleet;
     final FleetRate rate;
-    private final Controls controls;
+    private final ControlState controls;
     private final QueueDoor door;
     private final IntConsumer concurrency;
     private final AtomicBoolean tookPartitions = new AtomicBoolean();
@@ -46,7 +48,7 @@ public final class QueueControls {
     public QueueControls(
             Fleet fleet,
             Flow flow,
-            Controls controls,
+            ControlState controls,
             QueueDoor door,
             IntConsumer concurrency,
             TopicWriter state,
@@ -101,7 +103,8 @@ public final class QueueControls {
         if (!caughtUp && position < backlogEnd) {
             return;
         }
-        Collection<String> cancelled = tookPartitions.getAndSet(false) ? controls.cancelledIds() : newlyCancelled;
+        Collection<String> cancelled =
+                tookPartitions.getAndSet(false) ? Set.copyOf(controls.cancelledIds()) : newlyCancelled;
         if (!cancelled.isEmpty()) {
             door.cancelled(cancelled);
         }

@@ -32,9 +32,9 @@ public final class Engine {
 
     /**
      * @param started how many attempts have started, ever
-     * @param isolating whether some task is suspected of killing workers
+     * @param hasSuspects whether some task is suspected of killing workers
      */
-    public record PoolReport(int slots, int busySlots, long started, boolean isolating) {}
+    public record PoolReport(int slots, int busySlots, long started, boolean hasSuspects) {}
 
     private final Clock clock;
     private final EngineThreads threads;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.common.Fleet;
 import dev.sluice.common.internal.client.Clients;
+import dev.sluice.common.internal.log.ControlState;
 import dev.sluice.common.internal.topics.Topics;
 import dev.sluice.consumer.internal.attempt.TaskLog;
 import dev.sluice.consumer.internal.commit.KafkaStorage;
 import dev.sluice.consumer.internal.commit.PartitionOwner;
 import dev.sluice.consumer.internal.control.ControlReader;
-import dev.sluice.consumer.internal.control.Controls;
 import dev.sluice.consumer.internal.control.QueueControls;
 import dev.sluice.consumer.internal.delay.DelayMover;
 import dev.sluice.consumer.internal.engine.Engine;
@@ -114,7 +114,7 @@ final class KafkaLinks implements AutoCloseable {
 
     void link(WorkerPlan.Queue queue, Engine engine, TaskLog log) {
         Fleet fleet = queue.fleet();
-        Controls controls = new Controls();
+        ControlState controls = new ControlState();
         FleetTopics fleetTopics = readers.topics().add(fleet, controls::noteTopic);
         TopicWriter state = writers.of(fleet.stateTopic(), fleetTopics::askForRepair);
         var destinations = new FleetWriter(fleet, writers, topics, fleetTopics::askForRepair, clock);

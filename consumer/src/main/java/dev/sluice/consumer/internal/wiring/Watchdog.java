@@ -30,7 +30,7 @@ final class Watchdog extends Service {
     private final Clock clock;
     private final List<QueueLink> links;
     private final Problems.Source stuck;
-    private final Problems.Source isolating;
+    private final Problems.Source suspects;
     private final Problems.Source parking;
     private final Problems.Source outside;
     private final Problems.Source stalled;
@@ -59,7 +59,7 @@ final class Watchdog extends Service {
 
         stalled = problems.source(Problems.Kind.STALLED);
         stuck = problems.source(Problems.Kind.STUCK);
-        isolating = problems.source(Problems.Kind.QUARANTINE);
+        suspects = problems.source(Problems.Kind.QUARANTINE);
         parking = problems.source(Problems.Kind.PARKING);
         outside = problems.source(Problems.Kind.READ);
     }
@@ -90,8 +90,7 @@ final class Watchdog extends Service {
         // More can be running for a while after the concurrency was lowered.
         utilisation = 0.9 * utilisation + 0.1 * Math.min(pool.busySlots(), pool.slots()) / pool.slots();
         checkProgress(pool.busySlots(), pool.started(), due);
-        isolating.reportIf(
-                pool.isolating(), "running suspect tasks one at a time, to find the one that kills the worker");
+        suspects.reportIf(pool.hasSuspects(), "trying the tasks that may have killed a worker; other tasks go on");
 
         parking.reportIf(
                 !full.isEmpty(),
