@@ -174,9 +174,14 @@ public final class PartitionOwner {
         return assignment.isRestoring() || turn != null || drainEndsAt != RUNNING;
     }
 
-    /** Whether it has no task and all is committed, so that steps can be a second apart. */
+    /** Whether it has no task and all is committed, so that steps can be {@link #settledMillis} apart. */
     public boolean isSettled() {
         return committer.isSettled() && carried.isEmpty();
+    }
+
+    /** Often enough to keep the lease. */
+    public long settledMillis() {
+        return timing.leaseMillis() * 2 / 5;
     }
 
     private void followHandovers() {

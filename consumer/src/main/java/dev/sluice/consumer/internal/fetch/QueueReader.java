@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class QueueReader extends Service implements ConsumerRebalanceListener {
     private static final long LONGEST_POLL_MILLIS = 100;
-    private static final long DOZING_POLL_MILLIS = 1_000;
+
     private static final long IDLE_AFTER_MILLIS = 2_000;
     /** Long enough for the shared reader's fetch in flight to end, and its next to include this queue. */
     private static final long HANDOVER_MILLIS = 1_000;
@@ -137,7 +137,7 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
         Set<TopicPartition> refused = feed.refused(assigned);
         if (dozes(changed || owner.isChanging() || !refused.isEmpty())) {
             paused = assigned;
-            long wait = owner.isPressed() ? 1 : owner.isSettled() ? DOZING_POLL_MILLIS : LONGEST_POLL_MILLIS;
+            long wait = owner.isPressed() ? 1 : owner.isSettled() ? owner.settledMillis() : LONGEST_POLL_MILLIS;
             poll(wait);
             loop.round(clock.nanos() - began, wait);
             return;

@@ -353,6 +353,7 @@ public final class Partition {
         if (reason != pausedFor) {
             pausedFor = reason;
             version++;
+            queue.signals.commitWanted();
         }
         if (notedLanes > 0 && now - agedAt >= AGEING_MILLIS) {
             agedAt = now;

@@ -38,6 +38,7 @@ public final class Scheduler {
     public void concurrency(QueueState queue, int tasks) {
         queue.concurrency = tasks > 0 ? tasks : concurrency;
         queue.partitions.values().forEach(partition -> partition.version++);
+        queue.signals.commitWanted();
         slots.resize(
                 queues.all.stream().mapToInt(each -> each.concurrency).max().orElseThrow());
     }

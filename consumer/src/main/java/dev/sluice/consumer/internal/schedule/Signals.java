@@ -23,7 +23,7 @@ public interface Signals {
     /** A parked key wants its tasks back. */
     void refillWanted();
 
-    /** A task waits for a commit. */
+    /** A task waits for a commit, or an idle queue has something new to commit. */
     void commitWanted();
 
     /** Unfinished tasks, from offset {@code from} and before {@code to}, are gone from the log. */
