@@ -5,7 +5,6 @@ import dev.sluice.common.TaskType;
 import dev.sluice.consumer.RetryPolicy;
 import dev.sluice.consumer.TaskContext;
 import dev.sluice.consumer.Worker;
-import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,7 +67,7 @@ final class ScriptedWorker {
                 }
             }
             case EXIT -> System.exit(1);
-            case HUGE -> Reference.reachabilityFence(new byte[Integer.MAX_VALUE]);
+            case HUGE -> task.result(new byte[Integer.MAX_VALUE]);
             case HALT -> Runtime.getRuntime().halt(1);
             case HOG -> {
                 List<byte[]> hoard = new ArrayList<>();
