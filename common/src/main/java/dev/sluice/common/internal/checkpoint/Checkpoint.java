@@ -113,8 +113,9 @@ public record Checkpoint(Summary summary, List<Range> queueRanges, List<Range> r
      * @param startedMillis when the task started, by its worker's wall clock
      * @param lifeMillis the longest that a worker lived which ran the task and died, or is running it now
      * @param decisive whether that worker's death condemns it
+     * @param heldBackMillis how long earlier owners lived without the task, since the last death
      */
-    public record Trial(long startedMillis, long lifeMillis, boolean decisive) {}
+    public record Trial(long startedMillis, long lifeMillis, boolean decisive, long heldBackMillis) {}
 
     /**
      * Every one of a key's {@code count} tasks in one log from offset {@code from} to {@code last} inclusive.

@@ -11,6 +11,7 @@ final class LaneExtras {
     private static final int SAVED = 2;
     private static final int TRIAL = 4;
     private static final int DECISIVE = 8;
+    private static final int HELD_BACK = 16;
 
     private LaneExtras() {}
 
@@ -38,7 +39,13 @@ final class LaneExtras {
             Extras extras = new Extras(
                     (parts & HANDOVER) == 0 ? 0 : in.fixed(),
                     (parts & SAVED) == 0 ? null : in.text(),
-                    (parts & TRIAL) == 0 ? null : new Trial(in.number(), in.number(), (parts & DECISIVE) != 0));
+                    (parts & TRIAL) == 0
+                            ? null
+                            : new Trial(
+                                    in.number(),
+                                    in.number(),
+                                    (parts & DECISIVE) != 0,
+                                    (parts & HELD_BACK) == 0 ? 0 : in.number()));
             Held lane = lanes.get(index);
             lanes.set(index, lane.with(lane.error(), lane.spans(), extras));
         }
@@ -48,7 +55,9 @@ final class LaneExtras {
         Trial trial = extras.trial();
         out.number((extras.handover() == 0 ? 0 : HANDOVER)
                 + (extras.saved() == null ? 0 : SAVED)
-                + (trial == null ? 0 : TRIAL + (trial.decisive() ? DECISIVE : 0)));
+                + (trial == null
+                        ? 0
+                        : TRIAL + (trial.decisive() ? DECISIVE : 0) + (trial.heldBackMillis() > 0 ? HELD_BACK : 0)));
         if (extras.handover() != 0) {
             out.fixed(extras.handover());
         }
@@ -57,6 +66,9 @@ final class LaneExtras {
         }
         if (trial != null) {
             out.number(trial.startedMillis()).number(trial.lifeMillis());
+            if (trial.heldBackMillis() > 0) {
+                out.number(trial.heldBackMillis());
+            }
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.sluice.common.internal.log;
 
 import dev.sluice.common.internal.wire.HandoverRecord;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Handovers {
     /** After this many probes in a row, a handover's tasks run again. */
     public static final int FATAL_PROBES = 8;
+
+    private static final int REMEMBERED = 1_000;
 
     /**
      * @param report the latest, if there has been one
@@ -32,6 +36,9 @@ public final class Handovers {
     }
 
     private final Map<Integer, Map<Long, Standing>> byPartition = new ConcurrentHashMap<>();
+    /** The latest that were abandoned. Their workers may come back after the records have been erased. */
+    private final Set<Long> abandoned = new LinkedHashSet<>();
+
     private volatile Runnable listener = () -> {};
 
     /** The listener is called after each change, and must not block. */
@@ -66,16 +73,21 @@ public final class Handovers {
         return running;
     }
 
-    private static void apply(HandoverRecord record, long timestamp, Map<Long, Standing> all) {
+    private void apply(HandoverRecord record, long timestamp, Map<Long, Standing> all) {
         if (record instanceof HandoverRecord.Report report) {
             Standing was = all.getOrDefault(report.id(), Standing.UNHEARD);
             if (was.report() == null || was.report().sequence() <= report.sequence()) {
-                all.put(report.id(), new Standing(report, timestamp, 0, was.abandoned()));
+                all.put(
+                        report.id(),
+                        new Standing(report, timestamp, 0, was.abandoned() || abandoned.contains(report.id())));
             }
         } else if (record instanceof HandoverRecord.Probe probe) {
             for (long id : probe.ids()) {
                 Standing was = all.getOrDefault(id, Standing.UNHEARD);
                 int probes = was.probes() + 1;
+                if (probes >= FATAL_PROBES && abandoned.add(id) && abandoned.size() > REMEMBERED) {
+                    abandoned.remove(abandoned.iterator().next());
+                }
                 all.put(
                         id,
                         new Standing(

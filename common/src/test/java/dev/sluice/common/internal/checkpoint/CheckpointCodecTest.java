@@ -141,7 +141,7 @@ class CheckpointCodecTest {
                 random.nextBoolean() ? null : "{\"é\":" + random.nextInt() + "}",
                 random.nextBoolean()
                         ? null
-                        : new Checkpoint.Trial(amount(random), amount(random), random.nextBoolean()));
+                        : new Checkpoint.Trial(amount(random), amount(random), random.nextBoolean(), amount(random)));
     }
 
     private static OrderedTypes types(Random random) {

@@ -49,6 +49,15 @@ class HandoversTest {
     }
 
     @Test
+    void aWorkerThatComesBackAfterTheErasureStillLearnsThatItWasAbandoned() {
+        probe(Handovers.FATAL_PROBES, 1L);
+        handovers.apply(new HandoverRecord.Erased(0, 1).key(), null, 0);
+        report(1, 1, "a", 1);
+
+        assertThat(standing(1).abandoned()).isTrue();
+    }
+
+    @Test
     void anErasureRemovesOnlyItsOwnHandover() {
         report(1, 1, "a", 1);
         report(2, 1, "b", 1);

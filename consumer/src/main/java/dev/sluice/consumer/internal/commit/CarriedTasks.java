@@ -36,6 +36,9 @@ final class CarriedTasks {
         final CompletableFuture<String> worker;
         QueueDoor.Snapshot tasks;
         boolean unsent = true;
+        /** Whether a task has ended since the last report. A saved state can wait for the next sign of life. */
+        boolean urgent = true;
+
         CompletableFuture<?> write = CompletableFuture.completedFuture(null);
         long sequence;
         long sentAt;
@@ -129,6 +132,7 @@ final class CarriedTasks {
         if (now >= giveUpAt || now - carried.lookedAt >= Math.min(ALIVE_MILLIS, listed * MILLIS_PER_HUNDRED / 100)) {
             QueueDoor.Snapshot changed = door.carried(carried.claim, carried.tasks.version());
             if (changed != null) {
+                carried.urgent |= changed.checkpoint().summary().running() != carried.running();
                 carried.tasks = changed;
                 carried.unsent = true;
                 carried.lookedAt = now;
@@ -142,8 +146,9 @@ final class CarriedTasks {
         if (last && (!carried.unsent || carried.sentAt >= giveUpAt)) {
             return false;
         }
-        if (carried.unsent || now - carried.sentAt >= ALIVE_MILLIS) {
+        if (carried.urgent || last || now - carried.sentAt >= ALIVE_MILLIS) {
             carried.unsent = false;
+            carried.urgent = false;
             carried.sentAt = now;
             carried.sequence++;
             carried.write = storage.tell(reportOf(carried), () -> !carried.over);

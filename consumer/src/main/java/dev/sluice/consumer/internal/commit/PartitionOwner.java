@@ -46,6 +46,7 @@ public final class PartitionOwner {
     /** How long a cancelled handler gets to stop before its key may start on another worker. */
     public static final long GRACE_MILLIS = 3_000;
 
+    private static final long EXIT_LOOK_MILLIS = 3_000;
     private static final long RUNNING = Long.MAX_VALUE;
 
     private final QueueDoor door;
@@ -69,6 +70,7 @@ public final class PartitionOwner {
 
     private Stage stage = Stage.MEMBER;
     private boolean cancelled;
+    private long lookForExitsAt;
 
     public PartitionOwner(
             Fleet fleet,
@@ -119,7 +121,7 @@ public final class PartitionOwner {
      * @return to call every few milliseconds, until it says that they are gone
      */
     public BooleanSupplier revoked(Set<Integer> partitions) {
-        Releases.Release release = releases.begin(partitions);
+        Releases.Release release = releases.beginRevocation(partitions);
         return () -> {
             followHandovers();
             boolean gone = release.advance();
@@ -150,6 +152,10 @@ public final class PartitionOwner {
     public Stage step() {
         followHandovers();
         if (stage == Stage.FINISHING) {
+            if (!cancelled && clock.millis() >= lookForExitsAt) {
+                lookForExitsAt = clock.millis() + EXIT_LOOK_MILLIS;
+                door.accuseExiting();
+            }
             return carried.isEmpty() && partingCommit.advance(carried.lastReports()) ? Stage.DONE : stage;
         }
         if (drainEndsAt == RUNNING) {
@@ -157,6 +163,7 @@ public final class PartitionOwner {
             assignment.advance();
         } else if (releaseAll()) {
             stage = Stage.FINISHING;
+            lookForExitsAt = clock.millis() + EXIT_LOOK_MILLIS;
             return carried.isEmpty() && carried.lastReports().isEmpty() ? Stage.DONE : stage;
         }
         committer.commitIfDue(owned(), false);
@@ -196,7 +203,7 @@ public final class PartitionOwner {
     private void takeTurns() {
         if (turn == null) {
             Set<Integer> numbers = assignment.turnOver();
-            turn = numbers.isEmpty() ? null : releases.begin(numbers);
+            turn = numbers.isEmpty() ? null : releases.beginTurn(numbers);
         } else if (turn.advance()) {
             assignment.add(turn.numbers);
             turn = null;

@@ -31,6 +31,12 @@ final class Releases {
     private static final long BOOKMARK_MILLIS = 3_000;
     private static final Logger LOG = LoggerFactory.getLogger(Releases.class);
 
+    private enum Cause {
+        REBALANCE,
+        TURN,
+        STOP
+    }
+
     private enum Phase {
         SETTLING,
         PREPARING,
@@ -70,21 +76,26 @@ final class Releases {
         this.listener = listener;
     }
 
-    /** For a worker that goes on. */
-    Release begin(Set<Integer> numbers) {
-        return new Release(numbers, CancelReason.REVOKED, 0);
+    /** For a rebalance, in which the member does not poll. */
+    Release beginRevocation(Set<Integer> numbers) {
+        return new Release(numbers, Cause.REBALANCE, 0);
+    }
+
+    /** For partitions that stay this worker's, and make way for others. */
+    Release beginTurn(Set<Integer> numbers) {
+        return new Release(numbers, Cause.TURN, 0);
     }
 
     /** If the brokers are away, it goes on trying for as long as tasks run, but not beyond {@code giveUpAt}. */
     Release beginStop(Set<Integer> numbers, long giveUpAt) {
-        return new Release(numbers, CancelReason.SHUTDOWN, giveUpAt);
+        return new Release(numbers, Cause.STOP, giveUpAt);
     }
 
     /** Each phase begins when the one before has got what it waits for, or has waited long enough. */
     final class Release {
         final Set<Integer> numbers;
         private final Set<Claim> claims;
-        private final CancelReason reason;
+        private final Cause cause;
         private final long giveUpAt;
         private final long quickUntil = clock.millis() + QUICK_TASKS_MILLIS;
         private final CompletableFuture<String> name;
@@ -97,9 +108,9 @@ final class Releases {
 
         private List<CompletableFuture<PendingCommit>> commits = List.of();
 
-        private Release(Set<Integer> numbers, CancelReason reason, long giveUpAt) {
+        private Release(Set<Integer> numbers, Cause cause, long giveUpAt) {
             this.numbers = numbers;
-            this.reason = reason;
+            this.cause = cause;
             this.giveUpAt = giveUpAt;
             this.claims = OwnedPartition.claimsOf(assignment.owned().stream()
                     .filter(partition -> numbers.contains(partition.number()))
@@ -193,8 +204,7 @@ final class Releases {
 
         private boolean mayTryAgain() {
             long now = clock.millis();
-            if (!isStop()) {
-                // Nobody polls meanwhile, so the group's verdict cannot change.
+            if (cause == Cause.REBALANCE) { // Nobody polls meanwhile, so the group's verdict cannot change.
                 return !committer.isRebalancing() && !committer.isFenced() && now < busyAt + LAST_COMMIT.toMillis();
             }
             busyAt = now < giveUpAt && isAtWork() ? now : busyAt;
@@ -209,7 +219,7 @@ final class Releases {
                     carried.add(partition.claim(), partition.handover, name);
                 }
             }
-            assignment.drop(numbers, reason);
+            assignment.drop(numbers, isStop() ? CancelReason.SHUTDOWN : CancelReason.REVOKED);
             phase = Phase.DONE;
         }
 
@@ -220,7 +230,7 @@ final class Releases {
         }
 
         private boolean isStop() {
-            return reason == CancelReason.SHUTDOWN;
+            return cause == Cause.STOP;
         }
 
         /** Those that a rebalance has not taken meanwhile. */

@@ -74,9 +74,11 @@ public final class GroupMember implements Group {
 
     @Override
     public @Nullable Exception commitAndWait(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         Exception error;
         do {
-            error = errorOf(() -> consumer.commitSync(offsets, timeout));
+            error = errorOf(() ->
+                    consumer.commitSync(offsets, Duration.ofNanos(Math.max(0, deadline - System.nanoTime()))));
             // A wake-up is meant for a poll, and must not cost a rebalance its commit.
         } while (error instanceof WakeupException);
         return error;

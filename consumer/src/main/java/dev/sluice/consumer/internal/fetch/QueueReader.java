@@ -252,6 +252,8 @@ public final class QueueReader extends Service implements ConsumerRebalanceListe
         if (isStopped() || left) {
             return;
         }
+        // This is inside a poll, but what it waits for now is a commit.
+        dozing = false;
         try {
             BooleanSupplier gone = owner.revoked(numbersOf(partitions));
             while (!gone.getAsBoolean() && !isStopped()) {

@@ -38,6 +38,8 @@ public final class ReadyReader extends SharedReader {
                 queue.fleet(), queue.door(), () -> idle.isOn() ? queue.owned().get() : List.of());
         feeds.put(queue.fleet().queue(), new Feed(whileIdle, Log.QUEUE, this::seek));
         idleQueues.put(queue.fleet().queue(), idle);
+        // A dozing member would be slow to commit these tasks too.
+        idleQueues.put(queue.fleet().readyTopic(), idle);
         feeds.put(queue.fleet().readyTopic(), new Feed(queue, Log.READY, this::seek));
     }
 

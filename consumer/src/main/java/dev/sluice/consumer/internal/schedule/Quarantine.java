@@ -142,7 +142,8 @@ final class Quarantine {
             }
         }
         if (partition.dropped) {
-            onTrial.removeIf(lane -> lane.partition == partition);
+            // One that is still running can still kill this worker.
+            onTrial.removeIf(lane -> lane.partition == partition && !lane.is(Lane.State.RUNNING));
             withdrawals.removeIf(withdrawal -> withdrawal.lane().partition == partition);
         }
     }
@@ -157,7 +158,7 @@ final class Quarantine {
     }
 
     private void endTrial(Lane lane) {
-        if (onTrial.remove(lane)) {
+        if (onTrial.remove(lane) && !lane.partition.dropped) {
             withdrawals.add(new Change(lane, lane.partition.changedUrgently()));
         }
     }

@@ -199,6 +199,8 @@ public final class Scheduler {
         Suspicion suspicion = putBackSuspected(job, now);
         suspicion.strikes = suspicion.strikes >= Suspicion.ACCUSED ? Suspicion.CONDEMNED : Suspicion.ACCUSED;
         suspicion.life = Math.max(suspicion.life, ranMillis);
+        // This owner is about to hand it on as a healthy one would.
+        suspicion.heldBack = job.partition().takenAt - now;
     }
 
     /** Keeps a running job's state for its next attempt, in checkpoints too. Returns false if there is no room. */

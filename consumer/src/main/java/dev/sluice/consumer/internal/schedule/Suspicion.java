@@ -29,6 +29,8 @@ final class Suspicion {
     long startedAt;
     /** The longest that a worker lived which died while running it. */
     long life;
+    /** How much of its control it has had under earlier owners, which gave it up in good health. */
+    long heldBack;
 
     /** What a checkpoint says of a lane, in the light of how its writer ended. */
     static @Nullable Suspicion read(Held held, boolean crashed, long wallOffset) {
@@ -47,6 +49,7 @@ final class Suspicion {
         if (trial != null) {
             suspicion.startedAt = trial.startedMillis() - wallOffset;
             suspicion.life = trial.lifeMillis();
+            suspicion.heldBack = crashed ? 0 : trial.heldBackMillis();
         }
         return suspicion;
     }
@@ -56,12 +59,16 @@ final class Suspicion {
         // A suspect's wait for its trial says nothing of how long workers live.
         long lead = strikes > 0 ? 0 : Math.min(startedAt - takenAt, LONGEST_LEAD_MILLIS);
         long lived = noted && !clean && !decisive ? now - startedAt + lead : 0;
-        return new Trial(Math.max(0, startedAt + wallOffset), Math.max(life, lived), noted && decisive);
+        return new Trial(
+                Math.max(0, startedAt + wallOffset),
+                Math.max(life, lived),
+                noted && decisive,
+                clean && !noted && strikes >= ACCUSED ? Math.max(0, heldBack + now - takenAt) : 0);
     }
 
-    /** How long a worker must live without the task, before its death can be put down to it. */
+    /** How long this owner must live without the task, before its death can be put down to it. */
     long controlMillis() {
-        return 3 * (life + SLACK_MILLIS);
+        return 3 * (life + SLACK_MILLIS) - heldBack;
     }
 
     /** How long a worker must live with the task running, to clear it. */

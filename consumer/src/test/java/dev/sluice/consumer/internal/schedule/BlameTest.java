@@ -106,6 +106,35 @@ class BlameTest {
         assertThat(Rig.offsets(rig.start())).containsExactly(1L);
     }
 
+    @Test
+    void aControlGoesOnAcrossHandovers() {
+        publish(1);
+        killers = Set.of(0L);
+        for (int moves = 0; moves < 40 && condemned.isEmpty(); moves++) {
+            long until = rig.now + 2_000;
+            boolean over = live(2_000);
+            rig = !over && rig.now < until ? rig.crash() : rig.handOver();
+        }
+
+        assertThat(condemned).containsExactly(0L);
+    }
+
+    @Test
+    void aSuspectThatRunsOnAfterAHandoverIsStillOnTrial() {
+        publish(1);
+        killThreeTimes();
+        rig.pass(500);
+        Job suspect = rig.start().get(0);
+
+        rig.core.close(rig.partition, rig.now);
+        rig.partition.handOver(7);
+        rig.core.letGo(rig.partition, rig.now);
+
+        assertThat(rig.core.hasSuspects()).isTrue();
+        rig.core.finish(suspect, rig.now);
+        assertThat(rig.core.hasSuspects()).isFalse();
+    }
+
     private void publish(int tasks) {
         for (int i = 0; i < tasks; i++) {
             rig.publish("key " + rig.log.size());
