@@ -52,6 +52,10 @@ final class ScalingRun implements AutoCloseable {
         Path directory = Path.of(args[0]);
         try (var broker = EmbeddedBroker.builder()
                         .dataDirectory(directory.resolve("broker"))
+                        // As often as under the classic protocol. At Kafka's own 5 s, a partition that moves waits
+                        // longer than 3 s.
+                        .setting("group.consumer.min.heartbeat.interval.ms", 1_000)
+                        .setting("group.consumer.heartbeat.interval.ms", 1_000)
                         .start();
                 var run = new ScalingRun(
                         directory,
