@@ -47,7 +47,7 @@ public final class ClientSettings {
     }
 
     static Consumer<byte[], byte[]> member(Clients clients, Fleet fleet, int queues, Limits limits, ByteBudget budget) {
-        Map<String, Object> defaults = memberDefaults(clients);
+        Map<String, Object> defaults = memberDefaults(clients, queues);
         defaults.putAll(fetching(limits));
         // A resumed partition waits out the fetch that is in flight for the idle ones, which the buffer must cover.
         defaults.put("fetch.max.wait.ms", 250);
@@ -89,7 +89,7 @@ public final class ClientSettings {
                 (int) Math.min(16 << 20, limits.bytes() / 4));
     }
 
-    private static Map<String, Object> memberDefaults(Clients clients) {
+    private static Map<String, Object> memberDefaults(Clients clients, int queues) {
         Map<String, Object> defaults = new HashMap<>();
         // Added partitions are noticed at the next refresh.
         defaults.put("metadata.max.age.ms", 5_000);
@@ -97,7 +97,9 @@ public final class ClientSettings {
         if (!usesNewerProtocol(clients)) {
             defaults.put("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
             defaults.put("session.timeout.ms", SESSION_MILLIS);
-            defaults.put("heartbeat.interval.ms", (int) Math.min(1_000, leaseMillis(clients) / 3));
+            // Each round of a rebalance waits for a heartbeat, and each heartbeat costs every queue a request.
+            int heartbeat = Math.max(500, Math.min(1_000, 10 * queues));
+            defaults.put("heartbeat.interval.ms", (int) Math.min(heartbeat, leaseMillis(clients) / 3));
         }
         return defaults;
     }
