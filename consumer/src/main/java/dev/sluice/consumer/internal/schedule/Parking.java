@@ -85,9 +85,9 @@ final class Parking {
             if (enough || !partition.queue.mayPark()) {
                 return;
             }
-            // With parking full nothing is read, and a fenced key waits for tasks that another partition has yet to
-            // read.
+            // Fenced keys leave half of parking to the others, unless the buffer is too full to read their parents.
             if (!lane.is(Lane.State.FENCED)
+                    || !partition.queue.hasRoomToRefill()
                     || partition.queue.parkedSpans
                             < partition.queue.settings.limits().parkedSpans() / 2) {
                 evict(lane, keepOf(lane));

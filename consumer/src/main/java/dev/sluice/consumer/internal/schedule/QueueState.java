@@ -185,6 +185,21 @@ public final class QueueState {
     }
 
     boolean hasRoomFor(Partition partition) {
+        return hasShareFor(partition) || mayReadPastFence(partition);
+    }
+
+    /**
+     * Fenced keys can fill the buffer or parking while they wait for tasks that another partition has yet to read. So one
+     * that holds next to nothing still reads, which can pass the limit of parking by as much again.
+     */
+    private boolean mayReadPastFence(Partition partition) {
+        return !fenced.isEmpty()
+                && partition.buffer.jobs == 0
+                && partition.parking.spans * partitions.size() < limits.parkedSpans()
+                && hasRoomToRefill();
+    }
+
+    private boolean hasShareFor(Partition partition) {
         return !isParkingFull()
                 && (!hasPlenty() || partition.ready.size() * partitions.size() < plenty / 2)
                 && (buffer.isBelow(limits, 3, 1)

@@ -109,6 +109,24 @@ class ParkingTest {
     }
 
     @Test
+    void fencedKeysThatFillParkingLetTheirParentBeRead() {
+        Rig child = new Rig(4, new Limits(64, 1 << 20, 10));
+        for (int key = 0; key < 200; key++) {
+            child.publish("key-" + key);
+        }
+        child.run(2_000, job -> true);
+        child.queue.fence((partition, log, offset, keyHash, timestamp) -> partition == 0, child.now);
+        child.pass(3_600_000);
+        assertThat(child.runAll()).isEmpty();
+
+        Partition parent = child.core.assign(
+                child.queue, 1, Checkpoints.startingAt(Checkpoints.from(1, 0), Checkpoints.from(2, 0)), child.now, 0);
+
+        assertThat(child.partition.mayRead(Log.QUEUE)).isFalse();
+        assertThat(parent.mayRead(Log.QUEUE)).isTrue();
+    }
+
+    @Test
     void aParkedTaskThatLeftTheLogIsReportedAndTakesItsAttemptsWithIt() {
         rig.publish("a", "a");
         rig.run(10, job -> true);
