@@ -175,7 +175,8 @@ final class Handlers implements DecisionListener {
         world.require(
                 found == last || (found < last && world.excused), "an attempt finds the state that was last saved");
         world.reach(Rare.RESUMED_ELSEWHERE, found > 0 && entry.savedBy != node);
-        if (entry.script.millis() % 2 == 0 && task.save(last + 1)) {
+        // Saving ends a stint, so tasks that take no time do not.
+        if (entry.script.millis() % 2 == 1 && task.save(last + 1)) {
             world.saved.put(task.id() + "/" + task.redrives(), last + 1);
             entry.savedBy = node;
         }

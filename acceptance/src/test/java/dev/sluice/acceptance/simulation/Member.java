@@ -30,6 +30,7 @@ final class Member implements Signals, PartitionOwner.Listener {
     final PartitionOwner owner;
     final Feed feed;
     final StartRules rules;
+    final Fencing fencing;
     /** The attempts a second that it may start, or 0 for any number. */
     final int rate;
 
@@ -66,10 +67,11 @@ final class Member implements Signals, PartitionOwner.Listener {
         world = node.world;
         Scenario scenario = world.scenario;
         rate = topic == world.topics.get(0) ? scenario.rate() : 0;
-        heldUntil = new long[scenario.partitions()];
+        heldUntil = new long[scenario.mostPartitions()];
         thread = new Alarm(node, this::round);
         feed = new Feed(this);
         rules = new StartRules(this);
+        fencing = new Fencing(this, assigned);
         commits = new Commits(this);
         Writes writes = new Writes(this);
         Flow flow = new Flow(world.between(0, 1), world.between(1, 3), rate > 0 ? rate : Flow.DEFAULTS.rate());
@@ -210,6 +212,7 @@ final class Member implements Signals, PartitionOwner.Listener {
                 world.log(() -> this + " is given " + shard.number);
                 shard.holder = this;
                 assigned.add(shard.number);
+                fencing.prepare();
                 owner.assigned(List.of(shard.number));
             }
         }

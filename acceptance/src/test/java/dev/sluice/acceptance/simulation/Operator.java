@@ -3,7 +3,7 @@ package dev.sluice.acceptance.simulation;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Pauses queues and types during the storm, cancels tasks, and takes a dependency down. All of it ends by itself. */
+/** During the storm it resizes queues, cancels tasks, and for a while pauses queues and types or takes a dependency down. */
 final class Operator {
     private static final int LONGEST_MILLIS = 2_500;
 
@@ -19,6 +19,9 @@ final class Operator {
                 topic -> pause(topic, world.anyOf(List.of(Kind.values())).name()),
                 topic -> topic.downUntil = world.now + world.between(1, LONGEST_MILLIS),
                 this::cancel);
+        for (int i = 0; i < world.scenario.resizes(); i++) {
+            world.promise(world.between(0, world.scenario.stormMillis()), world.topics.get(0).growth::doublePartitions);
+        }
         for (int i = 0; i < world.scenario.orders(); i++) {
             world.promise(
                     world.between(0, world.scenario.stormMillis()),

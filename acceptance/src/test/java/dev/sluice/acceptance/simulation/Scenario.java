@@ -11,6 +11,7 @@ import java.util.random.RandomGenerator;
  * @param metadataLimit the longest note that the broker takes in a commit
  * @param orders how many pauses, outages and cancellations there are
  * @param rate the attempts a second that each worker may start in the first queue, or 0 for any number
+ * @param resizes how often the first queue doubles its partitions
  * @param onlyDeploys whether workers come and go under slow tasks, with nothing to keep a ready task waiting
  * @param instant whether nearly all tasks take no time, so that runners take several at once
  */
@@ -35,6 +36,7 @@ record Scenario(
         int metadataLimit,
         int orders,
         int rate,
+        int resizes,
         boolean clockJumps,
         boolean onlyDeploys,
         boolean instant) {
@@ -44,6 +46,9 @@ record Scenario(
     static Scenario draw(RandomGenerator random) {
         if (random.nextInt(5) == 0) {
             return ofDeploys(random);
+        }
+        if (random.nextInt(20) == 0) {
+            return ofResizedBacklog(random);
         }
         boolean instant = random.nextInt(5) == 0;
         boolean onlyKillers = random.nextInt(10) == 0;
@@ -71,6 +76,7 @@ record Scenario(
                 oneOf(random, 128, 4_096),
                 oneOf(random, 0, 4, 12),
                 oneOf(random, 0, 0, 0, 30),
+                resizes(random),
                 random.nextInt(4) == 0,
                 false,
                 instant);
@@ -98,9 +104,47 @@ record Scenario(
                 oneOf(random, 128, 4_096),
                 0,
                 0,
+                resizes(random),
                 false,
                 true,
                 false);
+    }
+
+    /** The parents are far behind, so that their children's keys compete with them for a small buffer and parking. */
+    private static Scenario ofResizedBacklog(RandomGenerator random) {
+        return new Scenario(
+                oneOf(random, 1, 1, 2),
+                1,
+                oneOf(random, 1, 2),
+                oneOf(random, 1, 4),
+                new Limits(oneOf(random, 8, 16), oneOf(random, 4_096, 1 << 20), oneOf(random, 2, 6)),
+                random.nextInt(100, 200),
+                oneOf(random, 10, 40),
+                0,
+                0,
+                oneOf(random, 0, 30) / 100.0,
+                3,
+                300,
+                500,
+                random.nextInt(1_000, 3_000),
+                oneOf(random, 0, 3),
+                0,
+                0,
+                4_096,
+                0,
+                30,
+                oneOf(random, 1, 2, 2),
+                false,
+                false,
+                false);
+    }
+
+    private static int resizes(RandomGenerator random) {
+        return random.nextInt(8) == 0 ? oneOf(random, 1, 2) : 0;
+    }
+
+    int mostPartitions() {
+        return partitions << resizes;
     }
 
     /** The most records that one poll returns. */

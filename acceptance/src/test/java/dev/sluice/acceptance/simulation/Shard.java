@@ -2,6 +2,9 @@ package dev.sluice.acceptance.simulation;
 
 import dev.sluice.acceptance.history.Event;
 import dev.sluice.acceptance.history.Event.Order;
+import dev.sluice.common.internal.checkpoint.Checkpoint;
+import dev.sluice.common.internal.checkpoint.CheckpointCodec;
+import dev.sluice.common.internal.checkpoint.CommitNote;
 import dev.sluice.common.internal.wire.TaskHeaders;
 import dev.sluice.consumer.internal.commit.TopicIds;
 import dev.sluice.consumer.internal.schedule.Log;
@@ -37,7 +40,7 @@ final class Shard {
         this.world = world;
         this.topic = topic;
         this.number = number;
-        this.id = world.topics.size() * world.scenario.partitions() + number;
+        this.id = topic.number * world.scenario.mostPartitions() + number;
     }
 
     void publish(byte[] key, Script script) {
@@ -71,7 +74,7 @@ final class Shard {
         Order order = key == null || script.kind().order == Order.NONE
                 ? Order.NONE
                 : log == Log.QUEUE ? Order.KEY : Order.ON_ARRIVAL;
-        long lane = key == null ? 0 : id * 1_000L + key[0];
+        long lane = key == null ? 0 : topic.number * 1_000L + key[0];
         int attempt = TaskHeaders.count(record.headers(), TaskHeaders.ATTEMPTS) + 1;
         world.record(at -> new Event.Published(at, entry.number, id, lane, order, true, attempt));
         if (holder != null) {
@@ -89,6 +92,18 @@ final class Shard {
 
     List<ConsumerRecord<byte[], byte[]>> fetch(Log log, long from, int most) {
         return List.copyOf(logs.get(log).subList((int) from, (int) Math.min(end(log), from + most)));
+    }
+
+    /** The last that was committed, or null. */
+    Checkpoint checkpoint() {
+        OffsetAndMetadata commit = topic.commits.get(where(Log.QUEUE));
+        CommitNote note = commit == null ? null : CheckpointCodec.noteOf(commit).orElseThrow();
+        if (note instanceof CommitNote.Pointer pointer) {
+            note = CheckpointCodec.decode(
+                            topic.state.get((int) pointer.stateOffset()).value())
+                    .orElseThrow();
+        }
+        return note == null ? null : ((CommitNote.Inline) note).checkpoint();
     }
 
     boolean showsEmpty() {

@@ -49,6 +49,9 @@ final class Simulation {
                 || world.now - world.progressAt < REST_MILLIS
                 || world.nodes.stream().anyMatch(node -> node.engine.report().busySlots() > 0 || node.stopping)
                 || world.topics.stream().anyMatch(Topic::hasHandovers)
+                || world.nodes.stream()
+                        .flatMap(node -> node.members.stream())
+                        .anyMatch(member -> member.fencing.isUnderWay())
                 || !world.topics.stream()
                         .flatMap(topic -> topic.shards.stream())
                         .allMatch(Shard::showsEmpty)) {

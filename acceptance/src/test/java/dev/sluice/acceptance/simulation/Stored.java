@@ -25,7 +25,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 
 /** What a member finds on the broker when it takes a partition over. No log is ever trimmed or truncated. */
 final class Stored implements Storage, StoredPositions {
-    private static final TopicIds IDS = new TopicIds(1, 2, 0);
+    static final TopicIds IDS = new TopicIds(1, 2, 0);
     private static final long FLEXIBLE = Job.hashKey(Kind.FLEXIBLE.name().getBytes(UTF_8));
 
     private final Node node;
@@ -73,6 +73,12 @@ final class Stored implements Storage, StoredPositions {
 
     @Override
     public CompletableFuture<?> tell(HandoverRecord record, BooleanSupplier wanted) {
+        if (record instanceof HandoverRecord.Erased erased && !node.excused) {
+            Checkpoint last = topic.shards.get(erased.partition()).checkpoint();
+            world.require(
+                    last == null || !last.handovers().contains(erased.id()),
+                    "no report is erased while a commit needs it");
+        }
         return writes.send(wanted, () -> {
             world.log(() -> node.name + " tells " + record);
             world.reach(Rare.HANDOVER_ERASED, record instanceof HandoverRecord.Erased);

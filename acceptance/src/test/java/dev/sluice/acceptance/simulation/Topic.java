@@ -22,7 +22,9 @@ final class Topic {
 
     record StateRecord(String key, String value) {}
 
+    final int number;
     final Fleet fleet;
+    final Growth growth;
     final List<Shard> shards = new ArrayList<>();
     final List<Member> members = new ArrayList<>();
     final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
@@ -40,8 +42,14 @@ final class Topic {
 
     Topic(World world) {
         this.world = world;
-        this.fleet = Fleet.of("queue" + world.topics.size());
-        while (shards.size() < world.scenario.partitions()) {
+        this.number = world.topics.size();
+        this.fleet = Fleet.of("queue" + number);
+        this.growth = new Growth(world, this);
+        growTo(world.scenario.partitions());
+    }
+
+    void growTo(int partitions) {
+        while (shards.size() < partitions) {
             shards.add(new Shard(world, this, shards.size()));
         }
     }

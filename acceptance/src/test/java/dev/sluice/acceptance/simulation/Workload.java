@@ -40,8 +40,10 @@ final class Workload {
     private void publish(boolean kills) {
         int key = world.chance(scenario.hotShare()) ? 0 : world.random.nextInt(scenario.keys());
         if (scenario.instant() && !kills && world.chance(0.99)) {
-            List<Shard> shards = world.topics.get(0).shards;
-            shards.get(key % shards.size())
+            world.topics
+                    .get(0)
+                    .growth
+                    .homeOf(key)
                     .publish(new byte[] {(byte) key}, Script.succeeds(Kind.BLOCKING, world.chance(0.99) ? 0 : 50));
             return;
         }
@@ -49,8 +51,8 @@ final class Workload {
         Kind kind = world.chance(scenario.unorderedShare())
                 ? world.chance(0.4) || scenario.onlyDeploys() ? Kind.UNORDERED : Kind.FLEXIBLE
                 : world.chance(0.7) ? kinds.get(key % kinds.size()) : world.anyOf(kinds);
-        List<Shard> shards = world.anyOf(world.topics).shards;
-        Shard shard = keyless ? world.anyOf(shards) : shards.get(key % shards.size());
+        Topic topic = world.anyOf(world.topics);
+        Shard shard = keyless ? world.anyOf(topic.shards) : topic.growth.homeOf(key);
         shard.publish(keyless ? null : new byte[] {(byte) key}, script(kind, key, kills));
     }
 

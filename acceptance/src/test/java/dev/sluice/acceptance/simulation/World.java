@@ -73,7 +73,7 @@ final class World {
                 false,
                 scenario.limits().tasks() + overshoot,
                 scenario.limits().bytes() + (overshoot + 1L) * Scenario.LARGEST_TASK,
-                scenario.onlyDeploys()
+                scenario.onlyDeploys() && scenario.resizes() == 0
                         ? new Rules.Promptness(Duration.ofSeconds(3), scenario.concurrency(), Duration.ZERO)
                         : Rules.Promptness.ANY));
     }

@@ -41,8 +41,8 @@ final class Writes implements Destinations {
         Entry entry = Entry.of(world, task.value());
         long wait = Duration.between(node.clock.instant(), due).toMillis();
         world.reached.add(Rare.RETRY_MOVED);
-        Runnable store =
-                () -> world.promise(wait, () -> entry.shard.append(Log.READY, task.key(), entry.script, headers));
+        Runnable store = () ->
+                world.promise(wait, () -> homeOf(entry, task).append(Log.READY, task.key(), entry.script, headers));
         return forward(entry, wanted, store, at -> new Event.Moved(at, entry.number));
     }
 
@@ -70,12 +70,17 @@ final class Writes implements Destinations {
         return forwardedAt.isEmpty() ? world.stamp() : forwardedAt.get(0);
     }
 
+    private static Shard homeOf(Entry entry, ConsumerRecord<byte[], byte[]> task) {
+        return task.key() == null ? entry.shard : entry.shard.topic.growth.homeOf(task.key()[0]);
+    }
+
     private void perhapsRedrive(Entry entry, ConsumerRecord<byte[], byte[]> task) {
         if (world.chance(0.5)) {
             world.reached.add(Rare.REDRIVEN);
             Script mended = Script.succeeds(entry.script.kind(), world.between(0, 20));
             List<Header> headers = Envelope.ofForwarded(task).toRedrive();
-            world.promise(world.between(1, 1_000), () -> entry.shard.append(Log.READY, task.key(), mended, headers));
+            world.promise(
+                    world.between(1, 1_000), () -> homeOf(entry, task).append(Log.READY, task.key(), mended, headers));
         }
     }
 
@@ -84,7 +89,9 @@ final class Writes implements Destinations {
             Entry entry, BooleanSupplier wanted, Runnable store, LongFunction<Event> over) {
         Long since = world.now * 1_000;
         forwardedAt.add(since);
-        return send(wanted, () -> {
+        // Some take longer than a release waits for quick tasks.
+        int millis = world.between(1, world.chance(0.2) ? 1_000 : 20);
+        return send(millis, wanted, () -> {
                     store.run();
                     return 0;
                 })
@@ -99,8 +106,12 @@ final class Writes implements Destinations {
 
     /** @param store puts the record on the broker, and returns its offset */
     CompletableFuture<Long> send(BooleanSupplier wanted, LongSupplier store) {
+        return send(world.between(1, 20), wanted, store);
+    }
+
+    private CompletableFuture<Long> send(int millis, BooleanSupplier wanted, LongSupplier store) {
         CompletableFuture<Long> answer = new CompletableFuture<>();
-        node.after(world.between(1, 20), () -> attempt(wanted, store, answer));
+        node.after(millis, () -> attempt(wanted, store, answer));
         return answer;
     }
 
