@@ -109,6 +109,14 @@ final class Commits implements Group {
     }
 
     @Override
+    public CompletableFuture<Map<TopicPartition, OffsetAndMetadata>> commits() {
+        var answer = new CompletableFuture<Map<TopicPartition, OffsetAndMetadata>>();
+        var commits = Map.copyOf(topic.commits);
+        member.node.after(world.between(1, 5), () -> answer.complete(commits));
+        return answer;
+    }
+
+    @Override
     public CompletableFuture<?> commitFromOutside(Map<TopicPartition, OffsetAndMetadata> offsets) {
         CompletableFuture<?> answer = new CompletableFuture<>();
         member.node.after(world.between(1, 5), () -> {

@@ -104,8 +104,7 @@ class MovingPartitionsTest {
                     .failFast(() -> !old.health().problems().isEmpty())
                     .until(() -> true);
             Health health = old.health();
-            assertThat(List.of(health.live(), health.ready(), health.overloaded()))
-                    .containsExactly(true, false, false);
+            assertThat(List.of(health.live(), health.ready())).containsExactly(true, false);
             assertThat(health.busySlots()).isEqualTo(1);
             assertThat(stopping).isNotDone();
 

@@ -26,6 +26,9 @@ public interface Group {
     /** Whom the coordinator lists as members. */
     CompletableFuture<Roster> roster();
 
+    /** What the group has committed. Any thread may ask. */
+    CompletableFuture<Map<TopicPartition, OffsetAndMetadata>> commits();
+
     /** For a worker that has left. It fails unless the group is empty. Any thread may call it. */
     CompletableFuture<?> commitFromOutside(Map<TopicPartition, OffsetAndMetadata> offsets);
 

@@ -7,16 +7,17 @@ import dev.sluice.common.internal.wire.HandoverRecord;
 import dev.sluice.consumer.CancelReason;
 import dev.sluice.consumer.internal.engine.QueueDoor;
 import dev.sluice.consumer.internal.schedule.Claim;
+import dev.sluice.consumer.internal.schedule.Log;
 import dev.sluice.consumer.internal.threads.Clock;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +25,11 @@ import org.jspecify.annotations.Nullable;
  * it, since the next owner would read the same reports. It makes the queue show as it is until there is one.
  */
 final class PartingCommit {
-    private static final long PATIENCE_MILLIS = 5_000;
-    /** Too short for a worker to join, get on and leave, in which case this commit would undo its work. */
-    private static final long FRESH_MILLIS = 500;
+    private static final long PATIENCE_MILLIS = 10_000;
 
-    private record Restored(Map<Integer, Checkpoint> checkpoints, TopicIds topics) {}
+    /** @param from the commit that it was restored from */
+    private record Restored(
+            int number, Checkpoint checkpoint, @Nullable OffsetAndMetadata from, TopicIds topics) {}
 
     private final Fleet fleet;
     private final QueueDoor door;
@@ -39,12 +40,9 @@ final class PartingCommit {
     private final Bookmarks bookmarks;
     private final Clock clock;
 
-    private @Nullable CompletableFuture<Restored> restore;
-    /** True unless it came too late, and should be tried again. */
-    private @Nullable CompletableFuture<Boolean> commit;
-
-    private long giveUpAt = Long.MAX_VALUE;
-    private long staleAt;
+    private @Nullable CompletableFuture<List<Restored>> restore;
+    private @Nullable CompletableFuture<?> commit;
+    private long giveUpAt;
 
     PartingCommit(
             Fleet fleet,
@@ -68,50 +66,38 @@ final class PartingCommit {
     /** Call until it returns true, with the worker's own last reports. */
     boolean advance(List<HandoverRecord.Report> own) {
         if (restore == null) {
-            giveUpAt = Math.min(giveUpAt, clock.millis() + PATIENCE_MILLIS);
-            staleAt = clock.millis() + FRESH_MILLIS;
+            giveUpAt = clock.millis() + PATIENCE_MILLIS;
             restore =
                     restore(own.stream().map(HandoverRecord::partition).collect(Collectors.toCollection(TreeSet::new)));
         }
         if (commit == null && restore.isDone()) {
-            commit = restore.thenCompose(restored -> commit(restored, own)).exceptionally(error -> true);
+            commit = restore.thenCompose(all -> CompletableFuture.allOf(all.stream()
+                    .filter(one -> one.checkpoint().summary().clean()
+                            && !one.checkpoint().handovers().isEmpty())
+                    .map(one -> settled(one, own).thenCompose(pending -> commit(one, pending)))
+                    .toArray(CompletableFuture<?>[]::new)));
         }
-        if (commit != null && commit.isDone()) {
-            if (commit.join()) {
-                return true;
-            }
-            restore = null;
-            commit = null;
-        }
-        return clock.millis() >= giveUpAt;
+        return (commit != null && commit.isDone()) || clock.millis() >= giveUpAt;
     }
 
-    private CompletableFuture<Restored> restore(Set<Integer> partitions) {
+    private CompletableFuture<List<Restored>> restore(Set<Integer> partitions) {
         return group.roster()
                 .thenCompose(roster -> roster.members() > 0
-                        ? CompletableFuture.completedFuture(new Restored(Map.of(), TopicIds.UNKNOWN))
-                        : storage.read(partitions, stored -> {
-                            Restorer restorer = new Restorer(fleet, stored);
-                            Map<Integer, Checkpoint> checkpoints = new TreeMap<>();
-                            partitions.forEach(number -> checkpoints.put(number, restorer.restore(number)));
-                            return new Restored(checkpoints, stored.topicIds());
-                        }));
+                        ? CompletableFuture.completedFuture(List.of())
+                        : storage.read(
+                                partitions,
+                                stored -> partitions.stream()
+                                        .map(number -> new Restored(
+                                                number,
+                                                new Restorer(fleet, stored).restore(number),
+                                                stored.commit(locate(number)),
+                                                stored.topicIds()))
+                                        .toList()));
     }
 
-    private CompletableFuture<Boolean> commit(Restored restored, List<HandoverRecord.Report> own) {
-        List<CompletableFuture<Boolean>> commits = new ArrayList<>();
-        restored.checkpoints().forEach((number, checkpoint) -> {
-            if (checkpoint.summary().clean() && !checkpoint.handovers().isEmpty()) {
-                commits.add(commit(settled(number, checkpoint, restored.topics(), own)));
-            }
-        });
-        return CompletableFuture.allOf(commits.toArray(CompletableFuture<?>[]::new))
-                .thenApply(all -> commits.stream().allMatch(CompletableFuture::join));
-    }
-
-    private CompletableFuture<PendingCommit> settled(
-            int number, Checkpoint checkpoint, TopicIds topics, List<HandoverRecord.Report> own) {
-        Claim claim = door.assign(number, checkpoint);
+    private CompletableFuture<PendingCommit> settled(Restored restored, List<HandoverRecord.Report> own) {
+        int number = restored.number();
+        Claim claim = door.assign(number, restored.checkpoint());
         door.close(Set.of(claim));
         Stream.concat(
                         handovers.of(number).values().stream()
@@ -120,17 +106,22 @@ final class PartingCommit {
                 .filter(report -> report.partition() == number)
                 .forEach(report -> door.settle(claim, report.id(), report.tasks()));
         CompletableFuture<PendingCommit> prepared =
-                committer.prepare(new OwnedPartition(claim, topics, Set.of()), true);
+                committer.prepare(new OwnedPartition(claim, restored.topics(), Set.of()), true);
         door.drop(Set.of(claim), CancelReason.SHUTDOWN);
         return prepared;
     }
 
-    private CompletableFuture<Boolean> commit(CompletableFuture<PendingCommit> prepared) {
-        long tooLate = staleAt;
-        return prepared.thenCompose(pending -> clock.millis() >= tooLate
-                ? CompletableFuture.completedFuture(false)
-                : group.commitFromOutside(PendingCommit.offsetsOf(fleet, List.of(pending)))
-                        .thenCompose(done -> bookmarks.keep(pending))
-                        .thenApply(kept -> true));
+    /** It looks again first, since it would undo the work of a worker that has come and gone meanwhile. */
+    private CompletableFuture<?> commit(Restored restored, PendingCommit pending) {
+        return group.commits()
+                .thenCompose(commits -> Objects.equals(commits.get(locate(restored.number())), restored.from())
+                        ? group.commitFromOutside(PendingCommit.offsetsOf(fleet, List.of(pending)))
+                                .thenCompose(done -> bookmarks.keep(pending))
+                                .thenApply(kept -> true)
+                        : CompletableFuture.completedFuture(false));
+    }
+
+    private TopicPartition locate(int number) {
+        return TopicIds.locate(fleet, Log.QUEUE, number);
     }
 }

@@ -102,6 +102,14 @@ public final class GroupMember implements Group {
     }
 
     @Override
+    public CompletableFuture<Map<TopicPartition, OffsetAndMetadata>> commits() {
+        return admin.listConsumerGroupOffsets(fleet.group())
+                .partitionsToOffsetAndMetadata()
+                .toCompletionStage()
+                .toCompletableFuture();
+    }
+
+    @Override
     public CompletableFuture<?> commitFromOutside(Map<TopicPartition, OffsetAndMetadata> offsets) {
         return admin.alterConsumerGroupOffsets(fleet.group(), offsets)
                 .all()
