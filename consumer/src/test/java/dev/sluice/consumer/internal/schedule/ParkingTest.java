@@ -16,12 +16,12 @@ class ParkingTest {
             rig.publish("k" + i);
         }
         rig.read();
-        assertThat(rig.queue.buffer.jobs).isEqualTo(8_192);
+        assertThat(rig.queue.buffer.jobs).isEqualTo(2_048);
 
         while (rig.roomSignals == 0) {
             rig.core.finish(rig.core.take(0), 0);
         }
-        assertThat(rig.queue.readyLanes).isBetween(4_096, 8_191);
+        assertThat(rig.queue.readyLanes).isBetween(1_024, 2_047);
     }
 
     @Test
