@@ -11,6 +11,7 @@ import dev.sluice.consumer.internal.schedule.Log;
 import dev.sluice.consumer.internal.threads.Clock;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -40,9 +41,13 @@ final class PartingCommit {
     private final Bookmarks bookmarks;
     private final Clock clock;
 
-    private @Nullable CompletableFuture<List<Restored>> restore;
-    private @Nullable CompletableFuture<?> commit;
-    private long giveUpAt;
+    /** Empty if it is out of date already. */
+    private @Nullable CompletableFuture<Optional<List<Restored>>> restore;
+
+    /** False if another worker has committed meanwhile, so that it must begin again. */
+    private @Nullable CompletableFuture<Boolean> commit;
+
+    private long giveUpAt = Long.MAX_VALUE;
 
     PartingCommit(
             Fleet fleet,
@@ -66,33 +71,58 @@ final class PartingCommit {
     /** Call until it returns true, with the worker's own last reports. */
     boolean advance(List<HandoverRecord.Report> own) {
         if (restore == null) {
-            giveUpAt = clock.millis() + PATIENCE_MILLIS;
+            giveUpAt = Math.min(giveUpAt, clock.millis() + PATIENCE_MILLIS);
             restore =
                     restore(own.stream().map(HandoverRecord::partition).collect(Collectors.toCollection(TreeSet::new)));
         }
         if (commit == null && restore.isDone()) {
-            commit = restore.thenCompose(all -> CompletableFuture.allOf(all.stream()
-                    .filter(one -> one.checkpoint().summary().clean()
-                            && !one.checkpoint().handovers().isEmpty())
-                    .map(one -> settled(one, own).thenCompose(pending -> commit(one, pending)))
-                    .toArray(CompletableFuture<?>[]::new)));
+            commit = restore.thenCompose(all ->
+                            all.isPresent() ? commitAll(all.get(), own) : CompletableFuture.completedFuture(false))
+                    .exceptionally(error -> true);
         }
-        return (commit != null && commit.isDone()) || clock.millis() >= giveUpAt;
+        if (commit != null && commit.isDone()) {
+            if (commit.join()) {
+                return true;
+            }
+            restore = null;
+            commit = null;
+        }
+        return clock.millis() >= giveUpAt;
     }
 
-    private CompletableFuture<List<Restored>> restore(Set<Integer> partitions) {
+    private CompletableFuture<Optional<List<Restored>>> restore(Set<Integer> partitions) {
         return group.roster()
                 .thenCompose(roster -> roster.members() > 0
-                        ? CompletableFuture.completedFuture(List.of())
-                        : storage.read(
-                                partitions,
-                                stored -> partitions.stream()
-                                        .map(number -> new Restored(
-                                                number,
-                                                new Restorer(fleet, stored).restore(number),
-                                                stored.commit(locate(number)),
-                                                stored.topicIds()))
-                                        .toList()));
+                        ? CompletableFuture.completedFuture(List.<Restored>of())
+                        : storage.read(partitions, stored -> read(partitions, stored)))
+                .thenCompose(all -> isCurrent(all).thenApply(current -> current ? Optional.of(all) : Optional.empty()));
+    }
+
+    private List<Restored> read(Set<Integer> partitions, StoredPositions stored) {
+        Restorer restorer = new Restorer(fleet, stored);
+        return partitions.stream()
+                .map(number -> new Restored(
+                        number, restorer.restore(number), stored.commit(locate(number)), stored.topicIds()))
+                .filter(one -> one.checkpoint().summary().clean()
+                        && !one.checkpoint().handovers().isEmpty())
+                .toList();
+    }
+
+    /** Asked before each write, which would undo the work of a worker that has come and gone meanwhile. */
+    private CompletableFuture<Boolean> isCurrent(List<Restored> all) {
+        return all.isEmpty()
+                ? CompletableFuture.completedFuture(true)
+                : group.commits()
+                        .thenApply(commits -> all.stream()
+                                .allMatch(one -> Objects.equals(commits.get(locate(one.number())), one.from())));
+    }
+
+    private CompletableFuture<Boolean> commitAll(List<Restored> all, List<HandoverRecord.Report> own) {
+        List<CompletableFuture<Boolean>> commits = all.stream()
+                .map(one -> settled(one, own).thenCompose(pending -> commit(one, pending)))
+                .toList();
+        return CompletableFuture.allOf(commits.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> commits.stream().allMatch(CompletableFuture::join));
     }
 
     private CompletableFuture<PendingCommit> settled(Restored restored, List<HandoverRecord.Report> own) {
@@ -111,10 +141,9 @@ final class PartingCommit {
         return prepared;
     }
 
-    /** It looks again first, since it would undo the work of a worker that has come and gone meanwhile. */
-    private CompletableFuture<?> commit(Restored restored, PendingCommit pending) {
-        return group.commits()
-                .thenCompose(commits -> Objects.equals(commits.get(locate(restored.number())), restored.from())
+    private CompletableFuture<Boolean> commit(Restored restored, PendingCommit pending) {
+        return isCurrent(List.of(restored))
+                .thenCompose(current -> current
                         ? group.commitFromOutside(PendingCommit.offsetsOf(fleet, List.of(pending)))
                                 .thenCompose(done -> bookmarks.keep(pending))
                                 .thenApply(kept -> true)

@@ -128,26 +128,36 @@ public final class Scheduler {
         }
     }
 
-    /** A job that was just taken, and after it more of its queue to run in its slot: at most this many in all. */
+    /** A job that was just taken, and after it the next in turn, to run in its slot: at most this many in all. */
     public List<Job> takeAfter(Job first, int most, long now) {
         List<Job> jobs = new ArrayList<>(most);
         jobs.add(first);
-        QueueState queue = first.partition().queue;
-        queue.busySlots--;
-        while (jobs.size() < most && !queue.gates.anyBatches() && quarantine.isIdle() && queue.hasReady(now)) {
+        QueueState own = first.partition().queue;
+        own.busySlots--;
+        while (jobs.size() < most && quarantine.isIdle()) {
+            QueueState queue = queues.next(now);
+            // A queue that may hold only part of the pool cannot be promised a slot for later.
+            if (queue == null
+                    || queue.gates.anyBatches()
+                    || own.gates.anyBatches()
+                    || (queue != own && queue.concurrency < slots.capacity())) {
+                break;
+            }
             Lane lane = admit(queue, now);
             if (lane != null && !gathers(lane, now)) {
                 jobs.add(start(lane, false, now));
             }
         }
-        queue.busySlots++;
+        own.busySlots++;
         return jobs;
     }
 
     /** The slot that {@link #takeAfter} shared out is now this later job's. */
     public void passSlot(Job first, Job later) {
         first.leads = false;
+        first.partition().queue.busySlots--;
         later.leads = true;
+        later.partition().queue.busySlots++;
     }
 
     /** When a batch that is not full has lingered long enough, and a runner should be woken for it. */

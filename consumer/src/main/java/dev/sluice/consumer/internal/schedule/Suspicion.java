@@ -29,6 +29,8 @@ final class Suspicion {
     long startedAt;
     /** The longest that a worker lived which died while running it. */
     long life;
+    /** Whether it came in a checkpoint, perhaps with others that are still being read back. */
+    boolean inherited;
     /** How much of its control it has had under earlier owners, which gave it up in good health. */
     long heldBack;
 
@@ -46,6 +48,7 @@ final class Suspicion {
         }
         Suspicion suspicion = new Suspicion();
         suspicion.strikes = strikes;
+        suspicion.inherited = true;
         if (trial != null) {
             suspicion.startedAt = trial.startedMillis() - wallOffset;
             suspicion.life = trial.lifeMillis();
@@ -68,7 +71,8 @@ final class Suspicion {
 
     /** How long this owner must live without the task, before its death can be put down to it. */
     long controlMillis() {
-        return 3 * (life + SLACK_MILLIS) - heldBack;
+        // However long the others lived, this one may be the worker that dies by itself.
+        return Math.max(3 * (life + SLACK_MILLIS) - heldBack, 3 * (life + SLACK_MILLIS) / 2);
     }
 
     /** How long a worker must live with the task running, to clear it. */

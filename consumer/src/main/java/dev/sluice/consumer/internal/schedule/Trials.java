@@ -69,7 +69,9 @@ final class Trials {
         List<Lane> turn = new ArrayList<>();
         for (Iterator<Lane> lanes = suspected.iterator(); lanes.hasNext() && turn.size() < Math.min(room, perStep); ) {
             Lane lane = lanes.next();
-            if (lane.partition.queue.isServed(now) && now - lane.partition.takenAt >= SETTLE_MILLIS) {
+            boolean settled =
+                    !requireNonNull(lane.suspicion).inherited || now - lane.partition.takenAt >= SETTLE_MILLIS;
+            if (settled && lane.partition.queue.isServed(now)) {
                 lanes.remove();
                 turn.add(lane);
                 nextStartAt = now + SPACING_MILLIS;

@@ -120,6 +120,23 @@ class BlameTest {
     }
 
     @Test
+    void aHealthyWorkersControlDoesNotCountForOneThatDiesByItself() {
+        publish(1);
+        taskMillis = 60_000;
+        killThreeTimes();
+        live(3_000);
+        rig = rig.crash();
+        live(8_000);
+        rig = rig.handOver();
+
+        live(3_000);
+        rig = rig.crash();
+
+        assertThat(startsUntilEmpty()).isOne();
+        assertThat(condemned).isEmpty();
+    }
+
+    @Test
     void aSuspectThatRunsOnAfterAHandoverIsStillOnTrial() {
         publish(1);
         killThreeTimes();
