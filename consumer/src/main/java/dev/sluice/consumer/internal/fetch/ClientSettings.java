@@ -14,7 +14,7 @@ import org.apache.kafka.clients.producer.Producer;
 
 /** The Kafka clients of a worker, and why each is set as it is. */
 public final class ClientSettings {
-    /** With the heartbeat's second, a killed worker's partitions move within 15 s. */
+    /** With a heartbeat on top, a killed worker's partitions move within 15 s. */
     private static final int SESSION_MILLIS = 10_000;
 
     private static final int LARGEST_RECORD = 256 << 20;
@@ -52,7 +52,7 @@ public final class ClientSettings {
         // A resumed partition waits out the fetch that is in flight for the idle ones, which the buffer must cover.
         defaults.put("fetch.max.wait.ms", 250);
         // Each of an idle consumer's two threads wakes this often, which adds up with many queues.
-        defaults.put("retry.backoff.ms", Math.max(100, Math.min(500, 5 * queues)));
+        defaults.put("retry.backoff.ms", Math.max(100, Math.min(800, 8 * queues)));
         Map<String, Object> fixed = new HashMap<>(Map.of("group.id", fleet.group(), "auto.offset.reset", "none"));
         String instance = setting(clients, "group.instance.id", "");
         if (!instance.isEmpty()) {
@@ -98,7 +98,7 @@ public final class ClientSettings {
             defaults.put("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
             defaults.put("session.timeout.ms", SESSION_MILLIS);
             // Each round of a rebalance waits for a heartbeat, and each heartbeat costs every queue a request.
-            int heartbeat = Math.max(500, Math.min(1_000, 10 * queues));
+            int heartbeat = Math.max(500, Math.min(1_500, 15 * queues));
             defaults.put("heartbeat.interval.ms", (int) Math.min(heartbeat, leaseMillis(clients) / 3));
         }
         return defaults;
